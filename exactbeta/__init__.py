@@ -1,0 +1,55 @@
+"""Exact or proven Beta functions, Beta posteriors, and the information and redundancy of a coin.
+
+Every digit is correctly rounded, or the value is refused.
+
+>>> import exactbeta as xb
+>>> xb.redundancy(128, "1/2").digits(30)
+'2.15179610717625316589122245135'
+"""
+
+# Names load on first use, so that the command starts quickly. __init__.pyi lists them for editors.
+
+from importlib import import_module
+from importlib.util import find_spec
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
+    "real": ("Real",),
+    "closed_form": ("ClosedForm",),
+    "functions": ("evaluate",),
+    "beta_distribution": ("Beta",),
+    "reports": ("posterior", "coding", "Report"),
+    "store": ("cache_info", "clear_cache"),
+    "tables.table": ("table", "Table"),
+    "tables.build": ("build",),
+    "tables.verify": ("verify", "Verification"),
+    "asymptotics.expansion": ("expand", "Expansion"),
+    "asymptotics.check": ("check", "Check"),
+    "references.golden": ("golden",),
+    "references.audit": ("audit", "Audit"),
+}
+_ELEMENTARY = ("bits", "log", "exp", "sqrt")
+
+
+def __dir__() -> list[str]:
+    from .quantities import QUANTITIES
+
+    return sorted([*QUANTITIES, *_ELEMENTARY, *(name for row in _HOMES.values() for name in row)])
+
+
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return __dir__()
+    for module, names in _HOMES.items():
+        if name in names:
+            return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
+    # `from . import module` asks here first, possibly while the catalogue itself is loading.
+    if not name.startswith("_") and find_spec(f"{__name__}.{name}") is None:
+        from .functions import python_function
+        from .quantities import FUNCTIONS, QUANTITIES
+
+        if name in QUANTITIES or name in _ELEMENTARY:
+            return globals().setdefault(name, python_function(FUNCTIONS[name]))
+    raise AttributeError(f"module 'exactbeta' has no attribute {name!r}")

@@ -1,0 +1,201 @@
+"""Proven enclosures on Arb, at the ambient precision. All default output comes from here."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from flint import arb, ctx, fmpq
+
+from .. import limits
+from ..errors import Unresolved
+from ..kernels import balls, gamma
+from ..kernels.balls import ONE, ZERO, magnitude
+from ..kernels.beta_binomial import mixture_log_gamma
+from ..kernels.binomial import binomial_mean
+from ..kernels.point import Point
+from ..kernels.quantile import quantile
+from ..kernels.shtarkov import shtarkov
+from ..kernels.summands import LogGamma, XLogX
+from ..kernels.tails import tails
+from ..kernels.work import extra_bits, function_cost, spend
+from .offset import Offset, offset, plain
+from .protocol import Arithmetic
+
+# An exact fmpq, an arb, an Offset or an Infinity.
+Value: TypeAlias = Any
+
+
+def _charge() -> None:
+    if ctx.prec > 500:  # below this the cost is too small to count
+        spend(function_cost(ctx.prec))
+
+
+def _either(value: arb, complement: arb) -> Value:
+    """A number in (0,1), given with its complement."""
+    return Offset(ONE, -complement) if complement < 2**-16 else value
+
+
+def _root(x: fmpq, degree: int) -> fmpq | None:
+    """The rational `degree`-th root of x > 0, if it has one."""
+    if degree > x.height_bits():
+        return ONE if x == ONE else None
+    root = fmpq(x.p.root(degree), x.q.root(degree))
+    return root if root**degree == x else None
+
+
+def rational_power(x: fmpq, y: fmpq) -> fmpq | None:
+    """x^y, if it is a rational that is worth carrying exactly."""
+    root = x if y.q == 1 or not x else _root(x, int(y.q))
+    if root is None:
+        return None
+    height = root.height_bits()
+    if height <= 1:  # 0, 1 or -1
+        return root if y.p % 2 else root * root
+    # Powers of small whole numbers are how large arguments are written.
+    simple = height < 16 and 1 in (root.p, root.q)
+    if abs(y.p) * height < (limits.RATIONAL_BITS if simple else 16 * ctx.prec + 8000):
+        return root ** int(y.p)
+    return None
+
+
+class Ball(Arithmetic[Value]):
+    def rational(self, value: fmpq) -> Value:
+        return value
+
+    def call(self, formula: Callable[..., Value], args: Sequence[Value], cancels: int) -> Value:
+        size = 0
+        if cancels:
+            for x in args:
+                if type(x) is fmpq and x.height_bits() > size:
+                    size = max(size, magnitude(x))
+        if size < 6:
+            value = formula(self, *args)
+        else:
+            with extra_bits(cancels * size):
+                value = formula(self, *args)
+        if type(value) is fmpq and value.height_bits() > limits.RATIONAL_BITS:
+            return arb(value)
+        return value
+
+    def add(self, x: Value, y: Value) -> Value:
+        if type(x) is fmpq and type(y) is arb:
+            return offset(x, y)
+        if type(y) is fmpq and type(x) is arb:
+            return offset(y, x)
+        return x + y
+
+    def complement(self, x: Value) -> Value:
+        return self.add(ONE, -x)
+
+    def pi(self) -> Value:
+        _charge()
+        return arb.pi()
+
+    def euler(self) -> Value:
+        spend(10 * function_cost(ctx.prec))
+        return arb.const_euler()
+
+    def floor(self, x: Value) -> Value:
+        if type(x) is fmpq:
+            return fmpq(x.floor())
+        if type(x) is Offset:
+            whole = x.anchor.floor()
+            return whole + self.floor(x.rest + (x.anchor - whole))
+        if x.rad() < 1 and magnitude(x) < limits.RATIONAL_BITS:
+            whole = x.floor().unique_fmpz()
+            if whole is not None:
+                return fmpq(whole)
+        raise Unresolved("a value inside it cannot be told from a whole number")
+
+    def log(self, x: Value) -> Value:
+        _charge()
+        if type(x) is Offset:
+            return self.log(x.anchor) + (x.rest / x.anchor).log1p()
+        return ZERO if type(x) is fmpq and x == ONE else balls.log(x)
+
+    def exp(self, x: Value) -> Value:
+        _charge()
+        if type(x) is fmpq and not x:
+            return ONE
+        x = plain(x)
+        if abs(float(arb(x))) < 2**-20:
+            return offset(ONE, arb(x).expm1())
+        return balls.exp(x)
+
+    def power(self, x: Value, y: Value) -> Value:
+        if type(x) is type(y) is fmpq and (exact := rational_power(x, y)) is not None:
+            return exact
+        if type(y) is fmpq and y.height_bits() < 16 and type(x) is not Offset:
+            if y.q == 1:
+                return arb(x) ** int(y.p)
+            if y.q == 2:
+                return arb(x).sqrt() ** int(y.p)
+        if type(y) is fmpq and y.q == 1 and not plain(x) > 0:
+            if not plain(x) < 0:
+                raise Unresolved("the sign of a power's base stays undecided")
+            return self.power(-x, y) * (-1 if y.p % 2 else 1)
+        with extra_bits(min(max(magnitude(plain(y)), 0), 1 << 16) + 8):
+            return self.exp(y * self.log(x))
+
+    def _circular(self, function: Callable[[arb], arb], x: Value) -> arb:
+        x = plain(x)
+        with extra_bits(max(magnitude(x), 0)):
+            _charge()
+            return function(arb(x))
+
+    def sin(self, x: Value) -> Value:
+        return self._circular(arb.sin, x)
+
+    def cos(self, x: Value) -> Value:
+        return self._circular(arb.cos, x)
+
+    def asin(self, x: Value) -> Value:
+        _charge()
+        return arb.atan2(arb(plain(x)), arb(plain((1 - x) * (1 + x))).sqrt())
+
+    def atan(self, x: Value) -> Value:
+        _charge()
+        return arb(plain(x)).atan()
+
+    def gamma(self, x: Value) -> Value:
+        return gamma.gamma(plain(x))
+
+    def log_gamma(self, x: Value) -> Value:
+        return gamma.log_gamma(plain(x))
+
+    def beta(self, a: Value, b: Value) -> Value:
+        return gamma.beta(plain(a), plain(b))
+
+    def log_beta(self, a: Value, b: Value) -> Value:
+        return gamma.log_beta(plain(a), plain(b))
+
+    def digamma(self, x: Value) -> Value:
+        return gamma.digamma(plain(x))
+
+    def digamma_difference(self, x: Value, y: Value) -> Value:
+        return gamma.digamma_difference(plain(x), plain(y))
+
+    def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
+        point = Point(plain(x), plain(1 - x), plain(a), plain(b))
+        return _either(*tails(point))
+
+    def quantile(self, q: Value, a: Value, b: Value) -> Value:
+        return _either(*quantile(plain(q), plain(1 - q), plain(a), plain(b)))
+
+    def _count(self, n: Value) -> int:
+        return int((n if type(n) is fmpq else self.floor(n)).p)
+
+    def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
+        summand = LogGamma(plain(a))
+        return binomial_mean(summand, self._count(n), plain(p), plain(1 - p))
+
+    def mean_xlogx(self, n: Value, p: Value) -> Value:
+        return binomial_mean(XLogX(), self._count(n), plain(p), plain(1 - p))
+
+    def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
+        return mixture_log_gamma(self._count(n), plain(a), plain(b))
+
+    def shtarkov(self, n: Value) -> Value:
+        return shtarkov(self._count(n))
+
+
+BALL = Ball()

@@ -1,0 +1,97 @@
+"""The disk cache: which enclosure belongs to which expression.
+
+`store.py` keeps the bytes. Here are the keys, and enclosures as text.
+"""
+
+import hashlib
+import inspect
+import io
+import tokenize
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from . import store as disk
+from .arithmetic.offset import Offset
+from .expression.terms import Node, Term, fold
+from .kernels.balls import plus_minus
+from .kernels.work import extra_bits
+
+# Raise this only when a kernel or an arithmetic is found to have given a ball that missed its
+# value. Tuning them needs no change: an enclosure stays true however it was found.
+REVISION = 1
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _code_words(function: FunctionType) -> str:
+    """A function's body without comments, docstring or layout."""
+    try:
+        source = inspect.getsource(function)
+    except OSError:  # shipped without source
+        return repr((function.__code__.co_code, function.__code__.co_consts))
+    tokens = tokenize.generate_tokens(io.StringIO(source[source.find("def ") :]).readline)
+    skipped = (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE)
+    words = (t for t in tokens if t.type not in skipped and not t.string.startswith('"""'))
+    return " ".join(token.string or tokenize.tok_name[token.type] for token in words)
+
+
+@cache
+def fingerprint(formula: FunctionType) -> str:
+    """A digest of a formula and of the formulas that it calls, so that an edit changes the key."""
+    parts = [_code_words(formula)]
+    for name in sorted(_names(formula.__code__)):
+        used = formula.__globals__.get(name)
+        if isinstance(used, FunctionType) and used is not formula:
+            if ".quantities." in used.__module__ and not used.__module__.endswith("catalogue"):
+                parts.append(fingerprint(used))
+        elif isinstance(used, int | fmpq):
+            parts.append(f"{name}={used}")
+    return _digest(" ".join(parts))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def key_for(term: Term) -> str:
+    def combine(node: Node, args: list[str]) -> str:
+        return _digest(f"{fingerprint(node.function.formula)}({','.join(args)})")
+
+    return f"{REVISION}:{fold(term, lambda x: f'{int(x.p):x}/{int(x.q):x}', combine)}"
+
+
+def _encode(value: Any) -> str:
+    """anchor + middle +- radius, as six hexadecimal numbers."""
+    anchor, ball = (value, arb(0)) if type(value) is fmpq else (fmpq(0), value)
+    if type(value) is Offset:
+        anchor, ball = value.anchor, value.rest
+    parts = (anchor.p, anchor.q, *ball.mid().man_exp(), *ball.rad().man_exp())
+    return " ".join(f"{int(part):x}" for part in parts)
+
+
+def _decode(text: str) -> Any:
+    p, q, middle, exponent, radius, radius_exponent = (int(part, 16) for part in text.split())
+    if not middle and not radius:
+        return fmpq(p, q)
+    with extra_bits(max(middle.bit_length() - ctx.prec, 0)):
+        ball = arb((middle, exponent)) + plus_minus(arb((radius, radius_exponent)))
+    return Offset(fmpq(p, q), ball) if p else ball
+
+
+def load(key: str) -> Any:
+    """The stored enclosure, or None."""
+    text = disk.read(key)
+    try:
+        return None if text is None else _decode(text)
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def save(key: str, enclosure: Any) -> None:
+    disk.write(key, _encode(enclosure))

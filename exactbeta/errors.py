@@ -1,0 +1,57 @@
+"""The errors that exactbeta raises, and helpers for wording them."""
+
+from collections.abc import Iterable
+
+
+class ExactBetaError(Exception):
+    """Base of every error that exactbeta raises on purpose."""
+
+    exit_code = 2
+
+
+class InputError(ExactBetaError, ValueError):
+    """An expression, option, grid or file is malformed or past a limit."""
+
+
+class DomainError(InputError):
+    """The expression is well formed but has no value at these arguments."""
+
+
+class Refused(ExactBetaError, ArithmeticError):
+    """The value exists but was not decided within the limits."""
+
+    exit_code = 3
+
+
+class NoClosedForm(Refused):
+    """No closed form is known, or it would pass the size budget."""
+
+
+class Unresolved(Refused):
+    """This precision cannot settle a sign or a branch. The rounding loop retries."""
+
+
+def clip(text: str, width: int = 60) -> str:
+    """Users' text made safe for a one-line message."""
+    if len(text) > width:
+        text = f"{text[: width - 15]}...{text[-12:]}"
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A "did you mean" clause to append to a message, or nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name[:100].lower(), list(known), n=1, cutoff=0.65)
+    return f"; did you mean '{clip(close[0])}'?" if close else ""
+
+
+def choose(what: str, value: object, known: Iterable[str]) -> str:
+    """`value` if it is one of `known`; otherwise an error that lists them."""
+    names = list(known)
+    if not isinstance(value, str) or value not in names:
+        raise InputError(
+            f"{what} must be one of {', '.join(names)}, got '{clip(str(value))}'"
+            + suggestion(str(value), names)
+        )
+    return value

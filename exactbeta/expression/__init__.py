@@ -1,0 +1,1 @@
+"""The expression language: terms, their parser, and their printers."""

@@ -1,0 +1,93 @@
+"""Gamma, Beta and digamma: Arb's functions, with the guard bits that their differences need."""
+
+from flint import arb, ctx, fmpq
+
+from .balls import Scalar, exp, magnitude
+from .work import MEMO, extra_bits, function_cost, spend
+
+
+def _size(x: Scalar) -> int:
+    """Bits in the whole part of x, about."""
+    if type(x) is fmpq and x.height_bits() < 5:
+        return 0
+    return max(magnitude(x), 0)
+
+
+def _charge(x: Scalar, calls: float = 1) -> None:
+    """Stirling's series has fewer terms the larger its argument is."""
+    prec = ctx.prec
+    if prec > 500:  # below this the cost is too small to count
+        spend(calls * function_cost(prec) * (3 + prec / (25 * (_size(x) + 10))))
+
+
+def _is_quick(x: Scalar) -> bool:
+    """Whether Arb's method for rationals beats Stirling's series at x > 0."""
+    if type(x) is not fmpq or x.height_bits() > 24:
+        return False
+    prec, denominator = ctx.prec, int(x.q)
+    if denominator in (1, 2, 3, 4, 6):
+        return int(x.p) < prec // 4 * denominator
+    return prec > 6000 and int(x.p) < prec * denominator
+
+
+def log_gamma(x: Scalar) -> arb:
+    """ln Gamma(x) for x > 0. Small rationals recur across a table, so they are remembered."""
+    _charge(x)
+    if type(x) is not fmpq or x.height_bits() > 24:
+        return arb(x).lgamma()
+    key = (int(x.p), int(x.q), ctx.prec)
+    value: arb | None = MEMO.get(key)
+    if value is None:
+        value = MEMO.keep(key, arb.gamma_fmpq(x).log() if _is_quick(x) else arb(x).lgamma())
+    return value
+
+
+def gamma(x: Scalar) -> arb:
+    """Gamma(x) away from its poles."""
+    if not x > 0:
+        with extra_bits(_size(x)):
+            return arb.pi() / (_sin_cos_pi(x)[0] * gamma(1 - x))
+    size = _size(x)
+    if size > 16:
+        with extra_bits(size + size.bit_length()):
+            return exp(log_gamma(x))
+    _charge(x)
+    return arb.gamma_fmpq(x) if _is_quick(x) else arb(x).gamma()
+
+
+def _sin_cos_pi(x: Scalar) -> tuple[arb, arb]:
+    spend(function_cost(ctx.prec))
+    return arb.sin_cos_pi_fmpq(x) if type(x) is fmpq else arb(x).sin_cos_pi()
+
+
+def log_beta(a: Scalar, b: Scalar) -> arb:
+    """ln B(a,b), with an absolute error near the working precision however large the shapes."""
+    total = a + b
+    size = _size(total)
+    if size < 10:
+        return log_gamma(a) + log_gamma(b) - log_gamma(total)
+    with extra_bits(size + size.bit_length()):
+        return log_gamma(a) + log_gamma(b) - log_gamma(total)
+
+
+def beta(a: Scalar, b: Scalar) -> arb:
+    return exp(log_beta(a, b))
+
+
+def digamma(x: Scalar) -> arb:
+    """psi(x) away from its poles."""
+    if not x > 0:
+        with extra_bits(_size(x)):
+            sine, cosine = _sin_cos_pi(x)
+            return digamma(1 - x) - arb.pi() * cosine / sine
+    _charge(x, 4)
+    return arb(x).digamma()
+
+
+def digamma_difference(x: Scalar, y: Scalar) -> arb:
+    """psi(x) - psi(y), with guard bits for what cancels when x is close to y."""
+    lost = magnitude(x) - magnitude(x - y) if type(x) is type(y) is fmpq else 0
+    if lost < 8:
+        return digamma(x) - digamma(y)
+    with extra_bits(lost + 8):
+        return digamma(x) - digamma(y)

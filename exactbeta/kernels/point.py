@@ -1,0 +1,50 @@
+"""A point of a Beta distribution, with the quantities that the tail methods share."""
+
+from flint import arb, ctx, fmpq
+
+from .balls import ONE, Scalar, exp, log, magnitude
+from .gamma import log_beta
+from .work import extra_bits, function_cost, spend
+
+
+class Point:
+    """0 < x < 1 under Beta(a,b). y = 1 - x is given apart, so that either may be tiny."""
+
+    __slots__ = ("_density", "a", "b", "slope", "x", "y")
+
+    def __init__(
+        self, x: Scalar, y: Scalar, a: Scalar, b: Scalar, density: arb | None = None
+    ) -> None:
+        self.x, self.y, self.a, self.b = x, y, a, b
+        # The derivative of ln `density` in the logit of x. Positive below the mean.
+        self.slope = a * y - b * x
+        self._density = density
+
+    def mirrored(self) -> "Point":
+        """The point whose lower tail is this one's upper tail."""
+        return Point(self.y, self.x, self.b, self.a, self._density)
+
+    def near(self, shift: arb, exponent: int) -> "Point":
+        """A point close to x + shift, at a multiple of 2^exponent, so that it has few bits."""
+        if self.x > self.y:
+            return self.mirrored().near(-shift, exponent).mirrored()
+        with extra_bits(max(magnitude(self.x) - exponent, 0)):
+            count = ((self.x + shift) * arb(2) ** -exponent).mid().floor().fmpz()
+        if -exponent > 4 * ctx.prec + 4000:  # too small to write out, and as cheap as a ball
+            x = arb((count, exponent))
+            return Point(x, 1 - x, self.a, self.b)
+        rational = count * fmpq(2) ** exponent
+        return Point(rational, ONE - rational, self.a, self.b)
+
+    def spread(self) -> Scalar:
+        """(a+b) x y, the rate at which `slope` falls. slope^2 / spread is a squared z-score."""
+        return (self.a + self.b) * self.x * self.y
+
+    def density(self) -> arb:
+        """x^a y^b / B(a,b): the density of the logit of x."""
+        if self._density is None:
+            with extra_bits(max(magnitude(self.a + self.b), 0) + 12):
+                spend(3 * function_cost(ctx.prec))
+                power = self.a * log(self.x) + self.b * log(self.y)
+                self._density = exp(power - log_beta(self.a, self.b))
+        return self._density

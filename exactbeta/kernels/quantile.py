@@ -1,0 +1,145 @@
+"""The inverse of the Beta distribution function.
+
+The search runs in the logit t of x, where F and its density are log-concave for all shapes, so
+Newton's method on ln F converges from anywhere. Nothing rests on the search: the result is an
+interval Newton step from the last point, which proves that a root lies in the ball.
+"""
+
+import math
+
+from flint import arb, ctx
+
+from ..errors import Unresolved
+from .balls import Scalar, exp, log, magnitude, plus_minus, rough
+from .gamma import log_beta
+from .point import Point
+from .tail_taylor import mass_across
+from .tails import tails
+from .work import extra_bits, function_cost, spend
+
+_SEARCH_BITS = 64
+
+
+def _normal_score(log_q: float) -> float:
+    """Roughly the z >= 0 that leaves a normal tail of e^log_q <= 1/2."""
+    z = math.sqrt(max(-2 * log_q - math.log(-4 * math.pi * log_q), 0))
+    for _ in range(3 if z < 30 else 0):  # Newton on the log of the tail
+        tail = math.erfc(z / math.sqrt(2)) / 2
+        z += (math.log(tail) - log_q) * tail * math.sqrt(2 * math.pi) * math.exp(z * z / 2)
+    return max(z, 0)
+
+
+def first_guess(q: Scalar, a: Scalar, b: Scalar) -> arb:
+    """A logit near the root, for q at most about 1/2."""
+    log_q, small = log(q), min(rough(a), rough(b))
+    inverse_a, inverse_b = 1 / arb(a), 1 / arb(b)
+    if small > 1:
+        z = _normal_score(min(rough(log_q), -0.69))
+    else:
+        z = math.sqrt(2 * max(rough(log(b if b < a else a) - log_q), 0.1))
+    deviation = z * (inverse_a + inverse_b).sqrt()
+    centre = log(a / b)
+    if small > 4 and deviation < 0.5:  # Cornish and Fisher
+        return centre - deviation + (inverse_b - inverse_a) * ((z * z + 2) / 6)
+
+    # F is x^a/(a B) to first order in x, and 1 - F is y^b/(b B) to first order in y.
+    scale = log_beta(a, b)
+    log_x = (log_q + log(a) + scale) * inverse_a
+    log_y = (arb(-q).log1p() + log(b) + scale) * inverse_b
+    if log_x < -0.69 and log_x + log(arb(b) / (a + 1)) < -0.5:
+        return log_x - (-exp(log_x)).log1p()
+    if log_y < -0.69 and log_y + log(a) < -1:
+        return (-exp(log_y)).log1p() - log_y
+    guess = centre - (deviation + deviation * deviation / 2).log1p()
+    return guess.max(log_x).min(-log_y)  # each asymptote bounds the root
+
+
+def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> Point:
+    """A point with few bits whose logit is within 2^-bits standard deviations of t."""
+    odds = exp(-abs(t).mid())
+    x, y = odds / (1 + odds), 1 / (1 + odds)
+    point = Point(x, y, a, b) if t < 0 else Point(y, x, a, b)
+    steepness = magnitude(abs(point.slope) + point.spread().sqrt() + 1)
+    return point.near(arb(0), magnitude(x) - steepness - bits)
+
+
+def _stepped(point: Point, reach: arb) -> Point:
+    """The point at x + reach * x y, with its density carried over."""
+    alpha, beta = reach * point.y, -reach * point.x
+    spend(3 * function_cost(ctx.prec))
+    density = point.density() * (point.a * alpha.log1p() + point.b * beta.log1p()).exp()
+    return Point(point.x * (1 + alpha), point.y * (1 + beta), point.a, point.b, density)
+
+
+def enclose_root(point: Point, newton: arb) -> arb | None:
+    """A ball of the root's logit less the point's, given newton = (q - F)/F' at the point."""
+    radius = 2 * abs(newton)
+    # Within `radius` <= 1/2 of the point, the spread at most doubles, so ln F' moves by at most
+    # `drift`. With drift <= 1/2, F reaches q inside the radius, at newton * e^(at most +-drift).
+    drift = radius * (abs(point.slope) + radius * point.spread())
+    if radius < 0.5 and drift < 0.5:
+        return newton * (1 + plus_minus(2 * drift))
+    return None
+
+
+def _search(point: Point, q: Scalar, bits: int, tail_bits: int) -> tuple[Point, arb]:
+    """A point near the root, and a ball about 2^-bits wide of the logits from it to the root."""
+    mass = None
+    for _ in range(200):
+        if mass is None:
+            with extra_bits(tail_bits - ctx.prec):
+                mass = tails(point)[0]
+        density = point.density()
+        newton = (q - mass) / density
+        shift = enclose_root(point, newton)
+        if shift is not None and (
+            magnitude(shift.rad()) < -bits or shift.rad() < 4 * newton.rad() or shift.is_zero()
+        ):
+            return point, shift
+        if not (mass > 0 and newton.rel_accuracy_bits() > 1):
+            break
+        hazard = density / mass
+        step = (newton * hazard).log1p() / hazard if abs(newton * hazard) < 0.5 else None
+        if step is None:
+            step = (q / mass).log() / hazard
+        curvature = step * (point.slope - hazard) / 2
+        if abs(curvature) < 0.5:  # Halley
+            step /= 1 + curvature
+        if abs(step) < 0.2 and abs(step) * (abs(point.slope) + abs(step) * point.spread()) < 0.5:
+            growth = step.expm1()
+            reach = (growth / (1 + point.x * growth)).mid()
+            moved = density * reach
+            mass += mass_across(point, reach, tail_bits + 4 + magnitude(moved / mass))
+            point = _stepped(point, reach)
+        else:
+            logit = log(point.x) - log(point.y) + step
+            point, mass = _point_at(logit.mid(), point.a, point.b, 12), None
+    raise Unresolved("the search for the quantile did not settle")
+
+
+def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
+    bits = ctx.prec
+    sizes = magnitude(a), magnitude(b)
+    # With a tiny shape F is nearly flat and needs more bits. With large ones it needs fewer,
+    # but x needs enough to resolve a standard deviation.
+    flatness = max(-min(sizes), 0) + max(magnitude(q), -(1 << 30)).bit_length()
+    tail_bits = max(bits + flatness - max(min(sizes), 0) // 2, _SEARCH_BITS)
+    with extra_bits(flatness + max(*sizes, 0) + 16):
+        spend(150 + 60 * function_cost(ctx.prec))
+        if bits < 6 * _SEARCH_BITS:
+            logit, known = first_guess(q, a, b), 12
+        else:
+            with extra_bits(_SEARCH_BITS - bits):
+                point = _point_at(first_guess(q, a, b).mid(), a, b, 12)
+                point, shift = _search(point, q, 40, _SEARCH_BITS + flatness)
+                logit, known = log(point.x) - log(point.y) + shift, 30
+        point, shift = _search(_point_at(logit.mid(), a, b, known), q, bits, tail_bits)
+        odds = point.x * shift.exp()
+        return odds / (odds + point.y), point.y / (odds + point.y)
+
+
+def quantile(q: Scalar, rest: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
+    """x and 1 - x, each to about the working precision, where I_x(a,b) = q = 1 - rest."""
+    if rough(q) > 0.5:
+        return _lower_quantile(rest, b, a)[::-1]
+    return _lower_quantile(q, a, b)

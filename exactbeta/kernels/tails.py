@@ -1,0 +1,118 @@
+"""Both tails of a Beta distribution, by whichever route is estimated to cost least.
+
+One tail is computed and the other derived. The routes are the continued fraction on the side
+away from the mean; the same fraction on the side of the mean, which cancels but is quicker when
+x is small; and, for two large shapes near the mean, a Taylor step out to where the fraction is
+quick.
+"""
+
+import math
+
+from flint import arb, ctx, fmpq
+
+from ..errors import Unresolved
+from .balls import LN2, magnitude, rough
+from .point import Point
+from .tail_fraction import lower_tail, step_bits, step_cost
+from .tail_taylor import mass_across
+from .work import extra_bits, product_cost, spend
+
+
+def steps_for(point: Point, bits: int) -> int:
+    """About how many steps the lower tail's fraction takes, from its rate at a few depths."""
+    nats = bits * LN2
+    x, a, b = rough(point.x), rough(point.a), rough(point.b)
+    most = b if type(point.b) is fmpq and point.b.q == 1 else 1e12  # where it ends
+    if a + b < 12 and x < 0.9:
+        return int(min(nats / (2 * math.log((1 + math.sqrt(1 - x)) ** 2 / x)) + 2, most))
+    bx, slope = b * x, rough(point.slope)
+    odds = bx / a
+    if a + b > 1e50:  # shrink into the range of floats, keeping the z-score
+        exact = arb(point.b * point.x)
+        bx, odds = min(rough(exact), 1e40), rough(exact / point.a)
+        slope = rough(point.slope * (bx / exact).sqrt()) if bx == 1e40 else slope
+    m, width, gained = 0.0, 2.0, 0.0
+    while m < most:
+        k = m + width / 2
+        e = a + 2 * k
+        share, rest = (a + k) / e, (odds * a - k * x) / e
+        denominator = k + k * rest + share * (slope + 1 + k * (2 - x))
+        coupling = share * (x + rest) * k * (bx - k * x)
+        ratio = denominator / (2 * math.sqrt(abs(coupling)) + 1e-150)
+        rate = 2 * (math.asinh(ratio) if coupling > 0 else math.acosh(max(ratio, 1.0)))
+        if gained + rate * width >= nats:
+            return int(min(m + (nats - gained) / rate + 2, most))
+        m, gained, width = m + width, gained + rate * width, 1.5 * (m + width)
+    return int(most)
+
+
+def by_fraction(point: Point, bits: int, steps: int) -> arb:
+    """The lower tail to about `bits` bits."""
+    spend(steps * step_cost(point))
+    guard = 12 + steps.bit_length()
+    if step_bits(point) is None:  # past m = b the terms alternate and balls grow faster than errors
+        guard += int(max(steps - rough(point.b), 0) * 1.3 * rough(point.x))
+    with extra_bits(max(bits + guard - ctx.prec, 0)):
+        return lower_tail(point, steps, bits)
+
+
+def by_taylor(point: Point, bits: int, score: float) -> arb:
+    """The lower tail at a point below the mean, by way of one `score` deviations below it."""
+    x, y = point.x, point.y
+    spread = point.spread()
+    shift = x * y * (score * arb(spread).sqrt() - point.slope) / spread
+    outer = point.near(-shift, magnitude(shift) - 6)
+    spend(bits * 3 * (1 + 2 * product_cost(bits)))
+    with extra_bits(int(score * score * 0.75) + 16):
+        outer_bits = max(bits - int(score * score - rough(point.slope**2 / spread)) * 2 // 3, 20)
+        beyond = by_fraction(outer, outer_bits, steps_for(outer, outer_bits))
+        return beyond - mass_across(
+            point, (outer.x - x if x < y else y - outer.y) / (x * y), bits + 8
+        )
+
+
+def _from_lower(point: Point, lost: int, steps: int | None = None) -> tuple[arb, arb]:
+    """Both tails from the lower one's fraction, when the upper may cancel `lost` bits."""
+    # A tiny first shape puts nearly all the mass below x, wherever the mean is.
+    lost += max(min(magnitude(point.b), 0) - magnitude(point.a), 0)
+    bits = ctx.prec + lost
+    with extra_bits(2 * lost if point.slope < -1 else lost):
+        if steps is None or lost > 8:
+            steps = steps_for(point, bits)
+        lower = by_fraction(point, bits, steps)
+        return lower, 1 - lower
+
+
+def _tails(point: Point) -> tuple[arb, arb]:
+    """For x at most about 1/2."""
+    bits = ctx.prec
+    nats = bits * LN2
+    slope, spread = point.slope, point.spread()
+    below_mean = rough(slope) > 0
+    if rough(spread) > 40 * nats and rough(slope * slope / spread) < 0.16 * nats:
+        near = by_taylor(point if below_mean else point.mirrored(), bits, math.sqrt(0.3 * nats))
+        return (near, 1 - near) if below_mean else (1 - near, near)
+    if below_mean:
+        return _from_lower(point, 0)
+    mirror = point.mirrored()
+    upper_steps = steps_for(mirror, bits)
+    if upper_steps > 24:
+        # The upper tail is about e^-depth; that much cancels if it comes from the lower one.
+        excess, a = rough(-slope) / rough(point.y), rough(point.a)
+        depth = excess - a * math.log1p(excess / a)
+        if 0 <= depth < nats:
+            lost = int(depth / LN2) + 4
+            if steps_for(point, bits + lost) * (1 + lost / bits) < upper_steps:
+                return _from_lower(point, lost)
+    return _from_lower(mirror, 0, upper_steps)[::-1]
+
+
+def tails(point: Point) -> tuple[arb, arb]:
+    """The mass below x and the mass above it, each to about the working precision."""
+    if type(point.slope) is arb and not (
+        point.slope.rel_accuracy_bits() > 8 or point.slope.rad() ** 2 * 256 < point.spread() + 1
+    ):
+        raise Unresolved("the distance from the mean is not known well enough")
+    if rough(point.x) > 0.5:
+        return _tails(point.mirrored())[::-1]
+    return _tails(point)

@@ -1,0 +1,113 @@
+"""One entry per function feeds the Python API, expressions, `list`, the sampler and the docs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from flint import arb, fmpq
+
+from ..arithmetic.offset import plain
+from ..arithmetic.protocol import Arithmetic, Infinity, sign
+from ..errors import DomainError, clip
+from ..literals import spell
+from .domains import Domain
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+JEFFREYS = (fmpq(1, 2), fmpq(1, 2))
+
+
+def shown(x: Any) -> str:
+    """An argument of any arithmetic, short enough for a message."""
+    if hasattr(x, "denominator"):
+        x = fmpq(int(x.numerator), int(x.denominator))
+        if x.height_bits() < 4000 and len(text := spell(x)) <= 60:
+            return text
+        x = arb(x)
+    x = plain(x)
+    return f"about {x.str(12, radius=False)}" if type(x) is arb else clip(str(x))
+
+
+class Function:
+    """A named formula with its parameters' domains."""
+
+    def __init__(
+        self, name: str, formula: Callable[..., Any], domains: dict[str, Domain], cancels: int
+    ) -> None:
+        self.name, self.formula, self.domains, self.cancels = name, formula, domains, cancels
+        self.parameters = tuple(domains)
+        self.has_prior = False  # whether the last two parameters may be left out
+        self._checks = tuple(domains.values())
+        self._bounds = [
+            (index, self.parameters.index(domain.at_most))
+            for index, domain in enumerate(self._checks)
+            if domain.at_most
+        ]
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return self.parameters[:-2] if self.has_prior else self.parameters
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({','.join(self.required)}{',[a,b]' if self.has_prior else ''})"
+
+    @property
+    def definition(self) -> str:
+        return " ".join((self.formula.__doc__ or "").split())
+
+    @property
+    def family(self) -> str:
+        return self.formula.__module__.rpartition(".")[2]
+
+    def _broken(self, index: int, rule: str, got: str) -> DomainError:
+        return DomainError(f"{self.name}: {self.parameters[index]} must be {rule}, got {got}")
+
+    def check(self, ar: Arithmetic[Any], args: Sequence[Any]) -> None:
+        for index, domain in enumerate(self._checks):
+            x = args[index]
+            if type(x) is Infinity and not domain.infinite:
+                raise self._broken(index, "finite", shown(x))
+            if not domain.holds(ar, x):
+                raise self._broken(index, domain.rule, shown(x))
+        for index, bound in self._bounds:
+            if sign(args[bound] - args[index]) < 0:
+                got = f"{shown(args[index])} with {self.parameters[bound]} = {shown(args[bound])}"
+                raise self._broken(index, self._checks[index].rule, got)
+
+    def __reduce__(self) -> tuple[Callable[[str], "Function"], tuple[str]]:
+        return named, (self.name,)
+
+
+FUNCTIONS: dict[str, Function] = {}  # everything an expression can call, operators included
+QUANTITIES: dict[str, Function] = {}
+
+
+def named(name: str) -> Function:
+    return FUNCTIONS[name]
+
+
+def function(name: str | None = None, /, **domains: Domain) -> Callable[[F], F]:
+    """Register an operator, a constant or an elementary function."""
+
+    def register(formula: F) -> F:
+        entry = Function(name or formula.__name__, formula, domains, 0)
+        FUNCTIONS[entry.name] = entry
+        return formula
+
+    return register
+
+
+def quantity(*, cancels: int = 0, prior: bool = False, **domains: Domain) -> Callable[[F], F]:
+    """Register a quantity. Formulas call each other directly, without the domain checks.
+
+    `prior` makes the last two parameters default to Jeffreys' prior. `cancels` says that terms
+    up to max|argument|^cancels times the result cancel; it only saves the loop a retry.
+    """
+
+    def register(formula: F) -> F:
+        entry = Function(formula.__name__, formula, domains, cancels)
+        entry.has_prior = prior
+        FUNCTIONS[entry.name] = QUANTITIES[entry.name] = entry
+        return formula
+
+    return register

@@ -1,0 +1,106 @@
+"""Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
+
+from ..arithmetic.protocol import Arithmetic, T, sign
+from .catalogue import quantity
+from .distribution import log_pdf
+from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE
+from .elementary import xlogy
+from .information import entropy
+
+
+def _is_certain(n: T, p: T) -> bool:
+    """Whether K can only be n p."""
+    return not (sign(n) and sign(p) and sign(1 - p))
+
+
+def _mean_log_gammas(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
+    """E [ln Gamma(K + a) + ln Gamma(n - K + b)]."""
+    return ar.mean_log_gamma(n, p, a) + ar.mean_log_gamma(n, ar.complement(p), b)
+
+
+@quantity(k=HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, prior=True)
+def sequence_probability(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """The chance of one ordered message with k heads: Q = B(k+a, n-k+b) / B(a,b)."""
+    return ar.beta(k + a, n - k + b) / ar.beta(a, b)
+
+
+@quantity(k=HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, prior=True)
+def code_length(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """The length -ln Q of a message in the code that learns the rate.
+
+    Under the default prior it is the Krichevsky-Trofimov (KT) code.
+    """
+    return ar.log_beta(a, b) - ar.log_beta(k + a, n - k + b)
+
+
+@quantity(k=HEADS, n=COUNT, p=RATE)
+def known_code_length(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
+    """The length of a message in the code that knows the rate: -k ln p - (n-k) ln(1-p)."""
+    return -(xlogy(ar, k, p) + xlogy(ar, n - k, ar.complement(p)))
+
+
+@quantity(k=HEADS, n=COUNT)
+def hindsight_code_length(ar: Arithmetic[T], k: T, n: T) -> T:
+    """The length of a message in the code that is best for it: the known one at p = k/n."""
+    return known_code_length(ar, k, n, k / n) if sign(n) else n
+
+
+@quantity(k=HEADS, n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+def pointwise_redundancy(ar: Arithmetic[T], k: T, n: T, p: T, a: T, b: T) -> T:
+    """What learning costs on one message: code_length - known_code_length."""
+    return code_length(ar, k, n, a, b) - known_code_length(ar, k, n, p)
+
+
+@quantity(k=HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+def regret(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """What learning costs against hindsight: code_length - hindsight_code_length."""
+    return code_length(ar, k, n, a, b) - hindsight_code_length(ar, k, n)
+
+
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+def expected_code_length(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
+    """The mean of code_length(K,n) when the rate is p."""
+    if _is_certain(n, p):
+        return code_length(ar, n * p, n, a, b)
+    return ar.log_gamma(n + a + b) + ar.log_beta(a, b) - _mean_log_gammas(ar, n, p, a, b)
+
+
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+def redundancy(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
+    """The expected cost of not knowing the rate: R_n(p) = expected_code_length - n h(p)."""
+    return expected_code_length(ar, n, p, a, b) - n * entropy(ar, p)
+
+
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+def expected_regret(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
+    """The mean of regret(K,n) when the rate is p."""
+    length = expected_code_length(ar, n, p, a, b)
+    if _is_certain(n, p):
+        return length
+    hindsight = n * ar.log(n) - ar.mean_xlogx(n, p) - ar.mean_xlogx(n, ar.complement(p))
+    return length - hindsight
+
+
+@quantity(n=POSITIVE, p=INNER_RATE, a=POSITIVE, b=POSITIVE, prior=True)
+def clarke_barron(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
+    """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
+    spread = ar.log(n / (2 * ar.pi() * p * (1 - p)))
+    return (spread - 1) / 2 - ar.call(log_pdf, (p, a, b), 1)
+
+
+@quantity(n=COUNT)
+def minimax_regret(ar: Arithmetic[T], n: T) -> T:
+    """The least worst-case regret of any code.
+
+    It is the logarithm of the Shtarkov sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k).
+    """
+    return ar.log(ar.shtarkov(n)) if sign(n) else n
+
+
+@quantity(n=COUNT, p=RATE, cancels=1)
+def binomial_entropy(ar: Arithmetic[T], n: T, p: T) -> T:
+    """The entropy of the count K: n h(p) - E ln C(n,K)."""
+    if _is_certain(n, p):
+        return ar.integer(0)
+    one = ar.integer(1)
+    return n * entropy(ar, p) - ar.log_gamma(n + 1) + _mean_log_gammas(ar, n, p, one, one)

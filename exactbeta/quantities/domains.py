@@ -1,0 +1,41 @@
+"""The ranges that parameters take, each with its rule in words and its test."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ..arithmetic.protocol import Arithmetic, Infinity, T, sign
+
+
+class Domain(NamedTuple):
+    rule: str
+    holds: Callable[[Arithmetic[Any], Any], bool]
+    whole: bool = False  # a count: never rounded to a float
+    at_most: str | None = None  # another parameter that bounds this one
+    infinite: bool = False  # inf and -inf are put to `holds` too
+
+
+def is_infinite(x: object) -> bool:
+    return type(x) is Infinity
+
+
+def is_whole(ar: Arithmetic[T], x: T) -> bool:
+    return sign(x - ar.floor(x)) == 0
+
+
+def _is_count(ar: Arithmetic[T], x: T) -> bool:
+    return sign(x) >= 0 and is_whole(ar, x)
+
+
+EXTENDED = Domain("a real number", lambda ar, x: True, infinite=True)
+FINITE = Domain("finite", lambda ar, x: True)
+POSITIVE = Domain("positive", lambda ar, x: sign(x) > 0)
+NON_NEGATIVE = Domain("at least 0", lambda ar, x: sign(x) >= 0, infinite=True)
+RATE = Domain("from 0 to 1", lambda ar, x: sign(x) >= 0 and sign(1 - x) >= 0)
+INNER_RATE = Domain("strictly between 0 and 1", lambda ar, x: sign(x) > 0 and sign(1 - x) > 0)
+SINE = Domain("from -1 to 1", lambda ar, x: sign(1 + x) >= 0 and sign(1 - x) >= 0)
+OFF_POLES = Domain(
+    "neither 0 nor a negative whole number", lambda ar, x: sign(x) > 0 or not is_whole(ar, x)
+)
+COUNT = Domain("a whole number, at least 0", _is_count, whole=True)
+HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
+OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)

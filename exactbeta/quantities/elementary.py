@@ -1,0 +1,191 @@
+"""The operators, constants and elementary functions of the expression language."""
+
+from ..arithmetic.protocol import Arithmetic, T, sign
+from ..errors import DomainError
+from .catalogue import function, shown
+from .domains import EXTENDED, FINITE, NON_NEGATIVE, SINE, is_infinite, is_whole
+
+
+@function("+", x=EXTENDED, y=EXTENDED)
+def add(ar: Arithmetic[T], x: T, y: T) -> T:
+    return ar.add(x, y)
+
+
+@function("-", x=EXTENDED, y=EXTENDED)
+def subtract(ar: Arithmetic[T], x: T, y: T) -> T:
+    return ar.add(x, -y)
+
+
+@function("*", x=EXTENDED, y=EXTENDED)
+def multiply(ar: Arithmetic[T], x: T, y: T) -> T:
+    return x * y
+
+
+@function("/", x=EXTENDED, y=EXTENDED)
+def divide(ar: Arithmetic[T], x: T, y: T) -> T:
+    if sign(y) == 0:
+        raise DomainError("division by zero")
+    return x / y
+
+
+@function("unary -", x=EXTENDED)
+def negate(ar: Arithmetic[T], x: T) -> T:
+    return -x
+
+
+@function("^", x=FINITE, y=FINITE)
+def power(ar: Arithmetic[T], x: T, y: T) -> T:
+    if getattr(y, "denominator", 0) == 1 and sign(y) > 0:
+        return ar.power(x, y)  # the sign of x is not needed, and may be out of reach
+    side = sign(x)
+    if side > 0:
+        return ar.power(x, y)
+    if sign(y) == 0:
+        return ar.integer(1)
+    if side == 0:
+        return x if sign(y) > 0 else divide(ar, ar.integer(1), x)
+    if not is_whole(ar, y):
+        raise DomainError(f"a power of a negative number needs a whole exponent, got {shown(y)}")
+    return ar.power(-x, y) * (1 if is_whole(ar, y / 2) else -1)
+
+
+@function()
+def pi(ar: Arithmetic[T]) -> T:
+    return ar.pi()
+
+
+@function()
+def e(ar: Arithmetic[T]) -> T:
+    return ar.exp(ar.integer(1))
+
+
+@function()
+def euler(ar: Arithmetic[T]) -> T:
+    return ar.euler()
+
+
+@function()
+def inf(ar: Arithmetic[T]) -> T:
+    return ar.infinity()
+
+
+@function("ln", x=NON_NEGATIVE)
+@function(x=NON_NEGATIVE)
+def log(ar: Arithmetic[T], x: T) -> T:
+    """The natural logarithm."""
+    if is_infinite(x):
+        return x
+    return ar.log(x) if sign(x) else -ar.infinity()
+
+
+def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
+    """x ln y, with 0 ln 0 = 0."""
+    if sign(y):
+        return x * ar.log(y)
+    return x * -ar.infinity() if sign(x) else x
+
+
+@function(x=EXTENDED)
+def bits(ar: Arithmetic[T], x: T) -> T:
+    """x nats in bits: x/ln 2."""
+    return x / ar.log(ar.integer(2))
+
+
+@function(x=NON_NEGATIVE)
+def log2(ar: Arithmetic[T], x: T) -> T:
+    """The logarithm to base 2."""
+    return bits(ar, log(ar, x))
+
+
+@function(x=NON_NEGATIVE)
+def log10(ar: Arithmetic[T], x: T) -> T:
+    """The logarithm to base 10."""
+    return log(ar, x) / ar.log(ar.integer(10))
+
+
+@function(x=EXTENDED)
+def exp(ar: Arithmetic[T], x: T) -> T:
+    """e^x."""
+    if is_infinite(x):
+        return x if sign(x) > 0 else ar.integer(0)
+    return ar.exp(x)
+
+
+@function(x=NON_NEGATIVE)
+def sqrt(ar: Arithmetic[T], x: T) -> T:
+    """The square root."""
+    return x if is_infinite(x) or sign(x) == 0 else ar.power(x, ar.integer(1) / 2)
+
+
+@function("abs", x=EXTENDED)
+def absolute(ar: Arithmetic[T], x: T) -> T:
+    """The absolute value."""
+    return -x if sign(x) < 0 else x
+
+
+@function(x=FINITE)
+def floor(ar: Arithmetic[T], x: T) -> T:
+    """The largest whole number that is at most x."""
+    return ar.floor(x)
+
+
+@function(x=FINITE)
+def ceil(ar: Arithmetic[T], x: T) -> T:
+    """The smallest whole number that is at least x."""
+    return -ar.floor(-x)
+
+
+@function("min", x=EXTENDED, y=EXTENDED)
+def minimum(ar: Arithmetic[T], x: T, y: T) -> T:
+    """The smallest of two or more numbers."""
+    if is_infinite(x):
+        return y if sign(x) > 0 else x
+    return x if sign(y - x) >= 0 else y
+
+
+@function("max", x=EXTENDED, y=EXTENDED)
+def maximum(ar: Arithmetic[T], x: T, y: T) -> T:
+    """The largest of two or more numbers."""
+    return -minimum(ar, -x, -y)
+
+
+@function(x=FINITE)
+def sin(ar: Arithmetic[T], x: T) -> T:
+    """The sine."""
+    return ar.sin(x)
+
+
+@function(x=FINITE)
+def cos(ar: Arithmetic[T], x: T) -> T:
+    """The cosine."""
+    return ar.cos(x)
+
+
+def _ratio(name: str, x: T, above: T, below: T) -> T:
+    if sign(below) == 0:
+        raise DomainError(f"{name}: x must not be a pole, got {shown(x)}")
+    return above / below
+
+
+@function(x=FINITE)
+def tan(ar: Arithmetic[T], x: T) -> T:
+    """The tangent."""
+    return _ratio("tan", x, ar.sin(x), ar.cos(x))
+
+
+@function(x=FINITE)
+def cot(ar: Arithmetic[T], x: T) -> T:
+    """The cotangent."""
+    return _ratio("cot", x, ar.cos(x), ar.sin(x))
+
+
+@function(x=SINE)
+def asin(ar: Arithmetic[T], x: T) -> T:
+    """The inverse sine."""
+    return ar.asin(x) if sign(1 - x) and sign(1 + x) else x * ar.pi() / 2
+
+
+@function(x=EXTENDED)
+def atan(ar: Arithmetic[T], x: T) -> T:
+    """The inverse tangent."""
+    return sign(x) * ar.pi() / 2 if is_infinite(x) else ar.atan(x)

@@ -1,0 +1,107 @@
+"""What trials teach about the rate. Information is in nats."""
+
+from ..arithmetic.protocol import Arithmetic, T, sign
+from .catalogue import quantity
+from .distribution import mean
+from .domains import COUNT, OUTCOME, POSITIVE, RATE
+from .elementary import asin, log, sqrt, xlogy
+
+
+@quantity(p=RATE)
+def entropy(ar: Arithmetic[T], p: T) -> T:
+    """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
+    q = ar.complement(p)
+    return -(xlogy(ar, p, p) + xlogy(ar, q, q))
+
+
+@quantity(p=RATE)
+def surprisal(ar: Arithmetic[T], p: T) -> T:
+    """The information in an outcome of chance p: -ln p."""
+    return -log(ar, p)
+
+
+@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+def expected_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
+    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned."""
+    total = a + b
+    return ar.digamma(total + 1) - (a * ar.digamma(a + 1) + b * ar.digamma(b + 1)) / total
+
+
+@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+def mutual_information(ar: Arithmetic[T], a: T, b: T) -> T:
+    """What one trial is expected to teach about the rate: h(mean) - E h(B)."""
+    return entropy(ar, mean(ar, a, b)) - expected_entropy(ar, a, b)
+
+
+@quantity(s=OUTCOME, a=POSITIVE, b=POSITIVE, cancels=2)
+def information_gain(ar: Arithmetic[T], s: T, a: T, b: T) -> T:
+    """What the outcome s (1 is a head) teaches: the KL divergence of posterior from prior."""
+    seen = a if sign(s) else b
+    return ar.digamma_difference(seen + 1, a + b + 1) - ar.log(seen / (a + b))
+
+
+@quantity(a=POSITIVE, b=POSITIVE)
+def geometric_information(ar: Arithmetic[T], a: T, b: T) -> T:
+    """Half the Fisher information at the mean times the variance: 1/(2(a+b+1))."""
+    return 1 / (2 * (a + b + 1))
+
+
+@quantity(n=COUNT, a=POSITIVE, b=POSITIVE, cancels=2)
+def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
+    """What n trials are expected to teach about the rate: their entropy less n E h(B).
+
+    The cost is linear in n.
+    """
+    if sign(n) == 0:
+        return n
+    counts = ar.mixture_log_gamma(n, a, b) + ar.mixture_log_gamma(n, b, a)
+    message_entropy = ar.log_gamma(n + a + b) + ar.log_beta(a, b) - counts
+    return message_entropy - n * expected_entropy(ar, a, b)
+
+
+def _mean_logs(ar: Arithmetic[T], a: T, b: T, u: T, v: T) -> T:
+    """E [u ln B + v ln(1-B)] for B ~ Beta(a,b)."""
+    return u * ar.digamma(a) + v * ar.digamma(b) - (u + v) * ar.digamma(a + b)
+
+
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, d=POSITIVE, cancels=2)
+def kl(ar: Arithmetic[T], a: T, b: T, c: T, d: T) -> T:
+    """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
+    return ar.log_beta(c, d) - ar.log_beta(a, b) + _mean_logs(ar, a, b, a - c, b - d)
+
+
+@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+def differential_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
+    """The differential entropy of Beta(a,b): -E ln pdf."""
+    return ar.log_beta(a, b) - _mean_logs(ar, a, b, a - 1, b - 1)
+
+
+@quantity(p=RATE)
+def fisher_information(ar: Arithmetic[T], p: T) -> T:
+    """The Fisher information of one trial: 1/(p(1-p))."""
+    spread = p * (1 - p)
+    return 1 / spread if sign(spread) else ar.infinity()
+
+
+@quantity(p=RATE)
+def fisher_length(ar: Arithmetic[T], p: T) -> T:
+    """The integral of the root of the Fisher information from 0 to p: 2 asin(sqrt p)."""
+    return 2 * asin(ar, sqrt(ar, p))
+
+
+@quantity(a=POSITIVE, b=POSITIVE)
+def velocity(ar: Arithmetic[T], a: T, b: T) -> T:
+    """The mean step of a walk that moves by +1 on heads and -1 on tails: v = (a-b)/(a+b)."""
+    return (a - b) / (a + b)
+
+
+@quantity(a=POSITIVE, b=POSITIVE)
+def mass(ar: Arithmetic[T], a: T, b: T) -> T:
+    """The standard deviation of that walk's step: sqrt(1 - v^2) for v = velocity(a,b)."""
+    return 2 * sqrt(ar, a * b) / (a + b)
+
+
+@quantity(a=POSITIVE, b=POSITIVE)
+def lorentz_factor(ar: Arithmetic[T], a: T, b: T) -> T:
+    """The reciprocal of the mass: 1/sqrt(1 - v^2)."""
+    return 1 / mass(ar, a, b)
