@@ -28,7 +28,8 @@ _HOMES = {
     "asymptotics.expansion": ("expand", "Expansion"),
     "asymptotics.check": ("check", "Check"),
     "references.golden": ("golden",),
-    "references.audit": ("audit", "Audit"),
+    "references.audit": ("audit",),
+    "references.findings": ("Audit",),
 }
 _ELEMENTARY = ("bits", "log", "exp", "sqrt")
 

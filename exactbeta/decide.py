@@ -10,6 +10,7 @@ from . import limits
 from .arithmetic.ball import BALL
 from .arithmetic.offset import Offset, plain
 from .arithmetic.protocol import Arithmetic
+from .choices import ENGINES
 from .errors import Refused, Unresolved, choose
 from .expression.terms import Node, Term, descendants, evaluate
 from .kernels.balls import magnitude
@@ -17,7 +18,6 @@ from .kernels.work import LOCK, METER, OutOfWork, product_cost
 from .rounding import Lattice, Rounded
 
 _SIGN = Lattice(10, 2)
-ENGINES = ("ball", "mpmath")
 _GUARD = 20  # about one value in a million needs a second attempt
 
 
@@ -59,7 +59,7 @@ class _Search:
         ar = self.second or BALL
         self.enclosure = None
         value = self.form(ar) if self.form else evaluate(self.term, ar)
-        self.enclosure = value if ar is BALL else ar.enclosure(value)
+        self.enclosure = self.second.enclosure(value) if self.second else value
         return self.lattice.round(self.enclosure)
 
     def simplify(self) -> None:

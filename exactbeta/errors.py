@@ -1,6 +1,10 @@
 """The errors that exactbeta raises, and helpers for wording them."""
 
+import shlex
+import sys
 from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
 
 class ExactBetaError(Exception):
@@ -55,3 +59,15 @@ def choose(what: str, value: object, known: Iterable[str]) -> str:
             + suggestion(str(value), names)
         )
     return value
+
+
+def require(module: str, extra: str) -> Any:
+    """An optional dependency, or an error with the command that installs it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise InputError(
+            f"this needs the '{extra}' extra; install it with:"
+            f" {shlex.quote(sys.executable)} -m pip install {package}"
+        ) from None

@@ -1,10 +1,12 @@
 """Every size limit. docs/limits.md explains them to users."""
 
 DIGITS = 1_000_000  # digits in one printed value
-ROWS = 10**10  # rows in one table
+ROWS = 4 * 10**9  # rows in one table
+HELD_ROWS = 2 * 10**6  # rows that a pivot, a plot or JSON by columns keeps in memory
 LITERAL_EXPONENT = 1_000_000  # decimal exponent of a literal
 LITERAL_BITS = 1 << 27  # all the literals of one expression together
 VALUE_EXPONENT_DIGITS = 10_000  # digits in the exponent of a value
+ORDER = 300  # of an asymptotic expansion
 NESTING = 150  # depth of parentheses, calls and powers
 TOKENS = 300_000  # tokens in one expression
 LINE = 1 << 24  # characters in one expression or one line of a file

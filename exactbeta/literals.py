@@ -80,3 +80,16 @@ def spell(x: fmpq) -> str:
     if (exponent > 18 or leading < -9) and abs(leading) <= limits.LITERAL_EXPONENT:
         return minus + scientific(digits, leading)
     return minus + positional(digits, exponent)
+
+
+def significand(text: str) -> tuple[bool, str, int] | None:
+    """A decimal's sign, its digits without leading zeros, and the last one's place; else None.
+
+    Unlike `number`, it takes exponents of any size that exactbeta prints.
+    """
+    match = re.fullmatch(r"([-+]?)([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]{1,11000}))?", text)
+    if match is None or not (match[2] or match[3]):
+        return None
+    digits = (match[2] + match[3]).lstrip("0")
+    exponent = int(fmpz((match[4] or "0").removeprefix("+")))
+    return match[1] == "-" and bool(digits), digits, exponent - len(match[3])

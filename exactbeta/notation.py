@@ -7,6 +7,7 @@ from flint import fmpq, fmpz
 
 from . import limits
 from .arithmetic.protocol import Infinity
+from .choices import STYLES
 from .errors import InputError, choose, clip
 from .literals import positional, scientific, spell
 from .rounding import Lattice, Rounded
@@ -17,7 +18,6 @@ FLOATS = {
     "binary64": Lattice(2, 53, -1074, 971),
     "binary128": Lattice(2, 113, -16494, 16271),
 }
-STYLES = ("shortest", "hex", "exact")
 DEFAULT_DIGITS = 30
 
 

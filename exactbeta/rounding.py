@@ -12,9 +12,8 @@ from flint import arb, fmpq, fmpz
 from . import limits
 from .arithmetic.offset import Offset
 from .arithmetic.protocol import Infinity, sign
+from .choices import MODES
 from .errors import Refused, choose
-
-MODES = ("nearest", "down", "up", "zero", "away")
 
 # (negative, m, e) stands for m * base^e. Infinity has no m.
 Rounded: TypeAlias = tuple[bool, int | None, int]

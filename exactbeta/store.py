@@ -5,7 +5,6 @@ the process. Either is reported once, on the "exactbeta" logger.
 """
 
 import hashlib
-import logging
 import os
 import sqlite3
 import time
@@ -19,6 +18,7 @@ import diskcache
 
 from . import limits
 from .errors import InputError
+from .trouble import report
 
 _SETTINGS = diskcache.DEFAULT_SETTINGS | {
     "size_limit": limits.CACHE_BYTES,
@@ -73,8 +73,6 @@ class _Database(diskcache.Cache):  # type: ignore[misc]
 
 
 _open: dict[Path, _Database | None] = {}  # None: given up on
-trouble: str | None = None  # the first fault met
-silent = False  # workers leave the report to their parent
 
 
 @cache
@@ -92,14 +90,6 @@ def _folder(setting: str) -> Path | None:
 def folder() -> Path | None:
     """Where the cache is, or None if it is off."""
     return _folder(os.environ.get("EXACTBETA_CACHE", "").strip())
-
-
-def report(message: str) -> None:
-    global trouble
-    if trouble is None:
-        trouble = message
-        if not silent:
-            logging.getLogger("exactbeta").warning("warning: %s", message)
 
 
 def _close_all() -> None:

@@ -43,8 +43,8 @@ def _apply(function: Callable[..., Any], *args: Value, floor: int = 0) -> Any:
             if isinstance(x, Estimate):
                 moved = [*point[:index], x.value + x.error, *point[index + 1 :]]
                 results.append(function(*moved))
-    except (ValueError, ZeroDivisionError) as error:  # rounded onto a pole
-        raise Unresolved(f"mpmath reports: {error}") from None
+    except (ValueError, ZeroDivisionError) as fault:  # rounded onto a pole
+        raise Unresolved(f"mpmath reports: {fault}") from None
     finally:
         MP.prec = ctx.prec
     is_pair = isinstance(results[0], tuple)

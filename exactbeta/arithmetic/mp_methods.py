@@ -99,7 +99,7 @@ def quantile(q: Mpf, rest: Mpf, a: Mpf, b: Mpf, bits: int) -> tuple[Mpf, Mpf]:
     """x and 1 - x, by Newton's method on ln F in the logit. Arb only suggests where to start."""
     if q > rest:
         return quantile(rest, q, b, a, bits)[::-1]
-    with extra_bits(MP.prec):
+    with extra_bits(MP.prec + 32):
         logit = MP.make_mpf(first_guess(arb(q), arb(a), arb(b)).mid()._mpf_)
     flatness = max(-MP.mag(min(a, b)), 0) + abs(MP.mag(q)).bit_length()
     # A short step proves nothing unless it is short beside a standard deviation too.

@@ -1,7 +1,7 @@
 """What a formula may ask of an arithmetic."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, cast
 
 from flint import arb, fmpq
 
@@ -63,7 +63,7 @@ class Infinity:
         return self
 
     def __sub__(self, other: Any) -> "Infinity":
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: object) -> "Infinity":
         return -self + other
@@ -102,8 +102,7 @@ class Arithmetic(Protocol[T]):
         return self.rational(fmpq(value))
 
     def infinity(self) -> T:
-        infinity: Any = Infinity(1)
-        return infinity  # type: ignore[no-any-return]
+        return cast(T, Infinity(1))
 
     def call(self, formula: Callable[..., T], args: Sequence[T], cancels: int) -> T:
         """Apply a formula in which terms as large as max|args|^cancels may cancel."""

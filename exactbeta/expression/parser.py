@@ -25,6 +25,7 @@ class Parser:
     def __init__(self, text: str, bound: Collection[str] = ()) -> None:
         self.text, self.bound = text, bound
         self.decimals: list[tuple[str, fmpq]] = []  # literals with a point or an exponent
+        self.bare: list[tuple[str, int, str]] = []  # a bare name, its end, its arguments
         self.literal_bits = 0
         if len(text) > limits.LINE:
             raise InputError(f"an expression must have at most {limits.LINE} characters")
@@ -82,8 +83,9 @@ class Parser:
         if kind == 1:
             return self.literal()
         if kind == 2:
+            end = self.place + len(token)
             self.advance()
-            return self.call(token, depth) if self.take("(") else self.name(token)
+            return self.call(token, depth) if self.take("(") else self.name(token, end)
         if self.take("-"):
             return Node(FUNCTIONS["unary -"], (self.expression(_UNARY, depth),))
         if self.take("+"):
@@ -122,7 +124,7 @@ class Parser:
         check_arity(function, len(args))
         return Node(function, args)
 
-    def name(self, name: str) -> Term:
+    def name(self, name: str, end: int) -> Term:
         function = FUNCTIONS.get(name)
         if function is None:
             return name
@@ -133,7 +135,17 @@ class Parser:
         given = [shape for shape in "ab" if shape in self.bound]
         if function.has_prior and len(given) == 1:
             raise InputError(f"{name}: a prior needs both a and b, got only {given[0]}")
-        return Node(function, function.parameters if given else function.required)
+        args = function.parameters if given else function.required
+        self.bare.append((name, end, f"({','.join(args)})"))
+        return Node(function, args)
+
+    def spelled(self) -> str:
+        """The text that was read, with each bare quantity name spelled out as a call."""
+        parts, start = [], 0
+        for _, end, args in self.bare:
+            parts += [self.text[start:end], args]
+            start = end
+        return "".join(parts) + self.text[start:]
 
 
 def check_arity(function: Function, count: int) -> None:

@@ -67,7 +67,7 @@ def log_beta(a: Scalar, b: Scalar) -> arb:
     if size < 10:
         return log_gamma(a) + log_gamma(b) - log_gamma(total)
     with extra_bits(size + size.bit_length()):
-        return log_gamma(a) + log_gamma(b) - log_gamma(total)
+        return log_gamma(a) + log_gamma(b) - log_gamma(a + b)
 
 
 def beta(a: Scalar, b: Scalar) -> arb:

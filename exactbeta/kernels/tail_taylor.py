@@ -12,13 +12,12 @@ bounds what is left after any term.
 from flint import arb
 
 from ..errors import Unresolved
-from .balls import Scalar, plus_minus, power_of_two
+from .balls import plus_minus, power_of_two
 from .point import Point
 
 
-def mass_across(point: Point, reach: Scalar, bits: int) -> arb:
+def mass_across(point: Point, reach: arb, bits: int) -> arb:
     """I_(x+h)(a,b) - I_x(a,b) for h = reach * x y and |reach| <= 1/2, to about `bits` bits."""
-    reach = arb(reach)
     skew, bend = reach * (point.y - point.x), reach * reach * point.x * point.y
     lead = reach * point.slope - skew
     size = arb(point.a + point.b)
@@ -44,5 +43,5 @@ def mass_across(point: Point, reach: Scalar, bits: int) -> arb:
         near, far = lead_size / (k + 1) + skew_size, curve / (k + 1) + bend
         ratio = near + far
         if ratio < 0.875:
-            rest = (ratio * abs(term) + far * abs(previous)) / (1 - ratio)
+            rest: arb = (ratio * abs(term) + far * abs(previous)) / (1 - ratio)
             return point.density() * reach * (integral + plus_minus(rest))

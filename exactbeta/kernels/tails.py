@@ -66,9 +66,8 @@ def by_taylor(point: Point, bits: int, score: float) -> arb:
     with extra_bits(int(score * score * 0.75) + 16):
         outer_bits = max(bits - int(score * score - rough(point.slope**2 / spread)) * 2 // 3, 20)
         beyond = by_fraction(outer, outer_bits, steps_for(outer, outer_bits))
-        return beyond - mass_across(
-            point, (outer.x - x if x < y else y - outer.y) / (x * y), bits + 8
-        )
+        reach = arb((outer.x - x if x < y else y - outer.y) / (x * y))
+        return beyond - mass_across(point, reach, bits + 8)
 
 
 def _from_lower(point: Point, lost: int, steps: int | None = None) -> tuple[arb, arb]:

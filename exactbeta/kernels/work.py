@@ -26,6 +26,10 @@ class OutOfWork(Refused):
     """The next step would pass the allowance of work."""
 
 
+class Lengthy(Exception):
+    """The value costs more than the caller wants to spend in this process."""
+
+
 class extra_bits:
     """Raise the working precision inside a `with` block."""
 
@@ -48,14 +52,15 @@ class Meter:
     """Adds up estimates of work, in nominal microseconds, before the work is done.
 
     It refuses what would pass `allowance`, and calls `when_costly` once when a value turns out to
-    be worth a look in the disk cache.
+    be worth a look in the disk cache. Past `hurry` it raises `Lengthy`.
     """
 
-    __slots__ = ("allowance", "spent", "when_costly")
+    __slots__ = ("allowance", "hurry", "spent", "when_costly")
 
     def __init__(self) -> None:
         self.spent = 0.0
         self.allowance = limits.WORK
+        self.hurry = float("inf")
         self.when_costly: Callable[[], None] | None = None
 
     def spend(self, cost: float) -> None:
@@ -64,12 +69,24 @@ class Meter:
             if self.when_costly is not None:
                 notify, self.when_costly = self.when_costly, None
                 notify()
+            if self.spent > self.hurry:
+                raise Lengthy
             if self.spent > self.allowance:
                 raise OutOfWork("it would take more than the limit of about an hour of work")
 
 
 METER = Meter()
 spend = METER.spend
+
+
+def in_a_hurry(allowance: float, function: Callable[..., V], *args: object) -> V:
+    """function(*args), or `Lengthy` as soon as one value is estimated to cost more than this."""
+    with LOCK:
+        saved, METER.hurry = METER.hurry, allowance
+        try:
+            return function(*args)
+        finally:
+            METER.hurry = saved
 
 
 def product_cost(prec: int) -> float:

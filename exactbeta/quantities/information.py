@@ -3,7 +3,7 @@
 from ..arithmetic.protocol import Arithmetic, T, sign
 from .catalogue import quantity
 from .distribution import mean
-from .domains import COUNT, OUTCOME, POSITIVE, RATE
+from .domains import OUTCOME, POSITIVE, RATE, SUMMED_COUNT
 from .elementary import asin, log, sqrt, xlogy
 
 
@@ -46,7 +46,7 @@ def geometric_information(ar: Arithmetic[T], a: T, b: T) -> T:
     return 1 / (2 * (a + b + 1))
 
 
-@quantity(n=COUNT, a=POSITIVE, b=POSITIVE, cancels=2)
+@quantity(n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE, cancels=2)
 def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
     """What n trials are expected to teach about the rate: their entropy less n E h(B).
 

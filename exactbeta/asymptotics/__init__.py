@@ -1,0 +1,1 @@
+"""Large-n expansions with exact coefficients, and the checking of a claimed error term."""

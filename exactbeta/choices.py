@@ -1,0 +1,26 @@
+"""The names that options take. Nothing is imported here, so that `--help` starts at once."""
+
+MODES = ("nearest", "down", "up", "zero", "away")
+FLOAT_FORMATS = ("binary16", "binary32", "binary64", "binary128")
+STYLES = ("shortest", "hex", "exact")
+ENGINES = ("ball", "mpmath")
+TABLE_FORMATS = ("text", "csv", "tsv", "json", "json-columns", "jsonl", "markdown", "latex")
+LAWS = (
+    "redundancy",
+    "expected_regret",
+    "regret",
+    "mutual_information",
+    "binomial_entropy",
+    "minimax_regret",
+)
+REGIMES = (
+    "ordinary",
+    "whole",
+    "tiny",
+    "huge",
+    "lopsided",
+    "near-mean",
+    "far-tails",
+    "near-zero",
+    "endpoints",
+)

@@ -1,0 +1,248 @@
+"""What the subcommands share: options, arguments and printing."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from .. import choices
+from ..limits import BUDGET
+
+if TYPE_CHECKING:
+    from ..tables.table import Table
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ASSIGNMENT = re.compile(r"\s*\w+\s*=")
+_SHORT_WITH_VALUE = re.compile(r"-j\d+|-o\S+\.[a-z]+")
+LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf")
+
+
+class Command(click.Command):
+    """Takes `-1/2` and `-log(2)` as arguments, and still rejects a mistyped `--option`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [p for p in self.get_params(ctx) if isinstance(p, click.Option)]
+        names = {name: option for option in options for name in option.opts}
+        shielded, is_value = [], False
+        for arg in args:
+            is_negative = re.match("-[^-]", arg) and not _SHORT_WITH_VALUE.fullmatch(arg)
+            shielded.append(f" {arg}" if is_negative and arg not in names and not is_value else arg)
+            is_value = not is_value and arg in names and not names[arg].is_flag
+        return super().parse_args(ctx, shielded)
+
+
+def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    from ..quantities import QUANTITIES
+
+    return [name for name in QUANTITIES if name.startswith(incomplete)]
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+option = click.option
+FILE = click.Path(dir_okay=False, allow_dash=True)
+
+digit_options = _together(
+    option("--digits", type=int, metavar="D", help="Significant digits.  [default: 30]"),
+    option("--decimals", type=int, metavar="D", help="Digits after the point."),
+    option(
+        "--round",
+        type=click.Choice(choices.MODES),
+        default="nearest",
+        help="Nearest (the default) breaks ties to even; down is toward minus infinity.",
+    ),
+)
+float_option = option(
+    "--float", type=click.Choice(choices.FLOAT_FORMATS), help="Inputs and values are such floats."
+)
+number_options = _together(
+    digit_options,
+    float_option,
+    option("--style", type=click.Choice(choices.STYLES), help="How floats are written."),
+)
+engine_option = option(
+    "--engine",
+    type=click.Choice(choices.ENGINES),
+    default="ball",
+    help="Ball (the default) is proven; mpmath is an unproven second opinion.",
+)
+exact_options = _together(
+    option("--exact", is_flag=True, help="Give closed forms in place of digits."),
+    option(
+        "--budget",
+        type=int,
+        default=BUDGET,
+        metavar="DIGITS",
+        help="Size allowed to a closed form.",
+    ),
+)
+timeout_option = option(
+    "--timeout", type=float, metavar="SECONDS", help="Time allowed to one value."
+)
+cache_option = option(
+    "--no-cache",
+    "cache",
+    is_flag=True,
+    flag_value=False,
+    default=True,
+    help="Leave the disk cache alone.",
+)
+parallel_options = _together(
+    option(
+        "-j",
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="Processes.  [default: all cores, when the work repays it]",
+    ),
+    option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    timeout_option,
+)
+format_option = option(
+    "--format",
+    type=click.Choice(choices.TABLE_FORMATS),
+    help="[default: text, or the file's extension]",
+)
+output_option = option("-o", "--output", type=FILE, help="Write this file in place of stdout.")
+group_option = option("--group", type=int, metavar="N", help="Set digits in groups of N.")
+layout_options = _together(
+    output_option,
+    format_option,
+    group_option,
+    option(
+        "--no-header",
+        "header",
+        is_flag=True,
+        flag_value=False,
+        default=True,
+        help="Leave out the header row.",
+    ),
+    option(
+        "--no-comments",
+        "comments",
+        is_flag=True,
+        flag_value=False,
+        default=True,
+        help="Leave out the provenance.",
+    ),
+    option(
+        "--template",
+        metavar="TEXT",
+        help="One line for each row, with $name or ${label} for its cells.",
+    ),
+    option("--inf", metavar="TEXT", help="How the template spells infinity."),
+    option("--neg-inf", metavar="TEXT", help="And minus infinity.  [default: - and --inf]"),
+)
+source_options = _together(
+    option(
+        "--from", "source", type=FILE, help="Take rows from a CSV, TSV or JSON file; - is stdin."
+    ),
+    option(
+        "--columns", "names", metavar="A,B,...", help="Name the columns of a file without a header."
+    ),
+)
+sample_options = _together(
+    option("--count", type=int, default=1000, show_default=True, help="Rows to sample."),
+    option(
+        "--seed", type=int, default=0, show_default=True, help="The same seed gives the same rows."
+    ),
+    option(
+        "--regime",
+        "regimes",
+        multiple=True,
+        metavar="NAME",
+        help=f"Sample only these: {', '.join(choices.REGIMES)}.",
+    ),
+)
+keep_going_option = option(
+    "--keep-going", is_flag=True, help="Mark and list what fails, and go on."
+)
+
+
+def _check_picture(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        from ..plots.canvas import check_target
+
+        check_target(path)
+    return path
+
+
+plot_option = option(
+    "--plot", type=FILE, callback=_check_picture, help="Draw a PNG, SVG or PDF picture."
+)
+
+
+def partition(arguments: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The expressions, and the NAME=... arguments."""
+    expressions, assignments = list[str](), list[str]()
+    for argument in arguments:
+        (assignments if _ASSIGNMENT.match(argument) else expressions).append(argument.strip())
+    return expressions, assignments
+
+
+def one_expression(arguments: Sequence[str]) -> tuple[str, list[str]]:
+    expressions, assignments = partition(arguments)
+    if len(expressions) != 1:
+        hint = "; put quotes around one that has spaces" if expressions else ""
+        raise click.UsageError(f"give one expression, got {len(expressions)}{hint}")
+    return expressions[0], assignments
+
+
+def tell(*messages: object) -> None:
+    for message in messages:
+        click.echo(message, err=True)
+
+
+def with_progress(options: dict[str, Any], to_stdout: bool = False) -> dict[str, Any]:
+    """A bar is shown on a terminal, unless the rows themselves scroll by there."""
+    return options | {"progress": sys.stderr.isatty() and not (to_stdout and sys.stdout.isatty())}
+
+
+def note_engine(engine: str) -> None:
+    if engine != "ball":
+        tell("note: the mpmath engine's digits are unproven")
+
+
+def failure_status(failures: dict[int, int]) -> int:
+    """2 if any input was bad, otherwise 3 if any value was refused."""
+    return min((status for status, count in failures.items() if count), default=0)
+
+
+def emit(
+    table: "Table",
+    output: str | None,
+    format: str | None,
+    layout: dict[str, Any],
+    plot: str | None = None,
+) -> None:
+    from ..tables.formats import Layout, render
+    from ..tables.pivot import held
+    from ..tables.writing import write_text
+
+    if output in (None, "-"):
+        chosen = Layout(format or "text", **layout)
+        chosen = chosen._replace(comments=chosen.comments and chosen.format != "text")
+    else:
+        chosen = table.layout_for(output or "", format, **layout)
+    if not chosen.comments or chosen.template:
+        note_engine(table.evaluator.engine)
+    rows = held(table.long_rows(), "a plotted table") if plot else None
+    if plot:
+        from ..plots.table import plot_table
+
+        plot_table(table.evaluator, rows or (), len(table.words), plot)
+    pieces = render(table.content(rows), chosen)
+    if output in (None, "-"):
+        sys.stdout.writelines(pieces)
+    else:
+        write_text(output or "", pieces)

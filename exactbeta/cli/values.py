@@ -1,0 +1,201 @@
+"""Commands about single values: eval, posterior, coding, list and cache."""
+
+from typing import Any
+
+import click
+
+from ..errors import InputError, clip, suggestion
+from . import options as shared
+from .options import Command, option
+
+_prior_help = "A,B or uniform or jeffreys."
+
+
+@click.command("eval", cls=Command)
+@click.argument(
+    "arguments", nargs=-1, metavar="EXPR [NAME=VALUE]...", shell_complete=shared.complete_names
+)
+@shared.number_options
+@shared.group_option
+@shared.exact_options
+@option("--latex", is_flag=True, help="Typeset the result.")
+@shared.engine_option
+@shared.timeout_option
+@shared.cache_option
+def evaluate(
+    arguments: tuple[str, ...],
+    group: int | None,
+    exact: bool,
+    budget: int,
+    latex: bool,
+    engine: str,
+    timeout: float | None,
+    cache: bool,
+    **numbers: Any,
+) -> None:
+    """Print the value of an expression.
+
+    \b
+    Example:
+      exactbeta eval "cdf(x, 751, 251)" x=0.7 --digits 20
+      exactbeta eval "mutual_information(1/2, 1/2)" --exact
+    """
+    from ..notation import Notation, whole_number
+    from ..tables.columns import Column, Evaluator
+    from ..tables.grids import assignments, parse_grids, single_values
+    from ..tables.running import Running
+
+    text, given = shared.one_expression(arguments)
+    values = single_values(given)
+    column = Column(text, values, exact)
+    evaluator = Evaluator([column], list(values), Notation(**numbers), engine, budget)
+    evaluator.check_used(values, (n for grid in parse_grids(assignments(given)) for n in grid.uses))
+    evaluator.cache, evaluator.timeout = cache, Running(timeout=timeout).checked().timeout
+    size = None if group is None else whole_number("the group size", group, 1, 100)
+    result = evaluator.cell(column, evaluator.inputs(values)[0])
+    if latex or size:
+        from ..tables.formats import grouped, latex_cell
+
+        result = (
+            latex_cell(result, size, column.exact).strip("$") if latex else grouped(result, size)
+        )
+    shared.note_engine(engine)
+    click.echo(result)
+
+
+@click.command(cls=Command)
+@click.argument("heads")
+@click.argument("trials")
+@option("--prior", default="uniform", show_default=True, help=_prior_help)
+@option("--level", default="0.95", show_default=True, help="Mass of the credible interval.")
+@shared.digit_options
+@shared.format_option
+@shared.plot_option
+@shared.engine_option
+@shared.timeout_option
+@shared.cache_option
+def posterior(
+    heads: str,
+    trials: str,
+    prior: str,
+    level: str,
+    format: str | None,
+    plot: str | None,
+    **options: Any,
+) -> None:
+    """Report what HEADS in TRIALS say about a coin's rate.
+
+    \b
+    Example:
+      exactbeta posterior 750 1000 --prior jeffreys --digits 6
+    """
+    from .. import reports
+
+    text = reports.posterior(heads, trials, prior, level).text(format or "text", **options)
+    if plot:
+        from ..plots.posterior import plot_posterior
+
+        plot_posterior(*reports.updated(heads, trials, prior), plot)
+    shared.note_engine(options["engine"])
+    click.echo(text, nl=False)
+
+
+@click.command(cls=Command)
+@click.argument("n")
+@click.argument("p")
+@option("--heads", metavar="K", help="Add the lengths of one message with K heads.")
+@option("--prior", default="jeffreys", show_default=True, help=_prior_help)
+@shared.digit_options
+@shared.format_option
+@shared.engine_option
+@shared.timeout_option
+@shared.cache_option
+def coding(
+    n: str, p: str, heads: str | None, prior: str, format: str | None, **options: Any
+) -> None:
+    """Report the cost of coding N trials without knowing that their rate is P.
+
+    \b
+    Example:
+      exactbeta coding 128 1/2 --heads 64 --digits 6
+    """
+    from .. import reports
+
+    text = reports.coding(n, p, heads, prior).text(format or "text", **options)
+    shared.note_engine(options["engine"])
+    click.echo(text, nl=False)
+
+
+@click.command("list")
+@click.argument("name", required=False, shell_complete=shared.complete_names)
+def list_names(name: str | None) -> None:
+    """List the quantities, or describe one.
+
+    \b
+    Example:
+      exactbeta list redundancy
+    """
+    from ..quantities import FUNCTIONS, QUANTITIES
+
+    if name is None:
+        width = max(len(entry.signature) for entry in QUANTITIES.values())
+        for entry in QUANTITIES.values():
+            click.echo(f"{entry.signature:{width}}  {entry.definition.split('. ')[0].rstrip('.')}")
+        others = (name for name in FUNCTIONS if name.isidentifier() and name not in QUANTITIES)
+        click.echo(f"\nAlso in expressions: + - * / ^ {' '.join(others)}")
+        click.echo("[a,b] is a prior, Jeffreys' (1/2,1/2) unless given. Information is in nats.")
+        return
+    if name not in FUNCTIONS:
+        raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, FUNCTIONS)}")
+    entry = FUNCTIONS[name]
+    click.echo(f"{entry.signature}\n\n{entry.definition}\n")
+    for parameter, domain in entry.domains.items():
+        default = "" if parameter in entry.required else " (1/2 unless given)"
+        click.echo(f"  {parameter}: {domain.rule}{default}")
+
+
+@click.group()
+def cache() -> None:
+    """Look at the disk cache, or clear it.
+
+    EXACTBETA_CACHE names another folder for it, or is "off".
+
+    \b
+    Example:
+      exactbeta cache info
+    """
+
+
+@cache.command()
+def info() -> None:
+    """Show where the cache is and how much it holds.
+
+    \b
+    Example:
+      exactbeta cache info
+    """
+    from ..store import cache_info
+
+    folder, entries, size, limit = cache_info()
+    if folder is None:
+        click.echo("The cache is off.")
+        return
+    click.echo(f"folder: {folder}\nentries: {'unknown' if entries is None else entries}")
+    click.echo(f"size: {size} bytes\nlimit: {limit} bytes")
+
+
+@cache.command()
+def clear() -> None:
+    """Delete the cache's own files.
+
+    \b
+    Example:
+      exactbeta cache clear
+    """
+    from ..store import clear_cache, folder
+
+    clear_cache()
+    shared.tell("The cache is off." if folder() is None else f"Cleared {folder()}")
+
+
+COMMANDS = (evaluate, posterior, coding, list_names, cache)

@@ -1,0 +1,118 @@
+"""Someone else's table or function, judged against certified values."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Unpack
+
+from flint import fmpq
+
+from .. import limits
+from ..arguments import to_term
+from ..errors import ExactBetaError, InputError, clip
+from ..notation import Notation, whole_number
+from ..real import Argument
+from ..tables.columns import Column, Evaluator, Row
+from ..tables.grids import Grids, assignments, parse_grids
+from ..tables.reading import cell_values
+from ..tables.running import Running, RunOptions, run
+from ..tables.sheet import Path
+from ..tables.sources import file_rows, open_source, prior_notes
+from . import subjects
+from .findings import Audit
+from .golden import golden
+from .judging import Judge
+
+
+def _file(
+    expression: str, grids: Grids, source: Path, header: Any, column: str | None, notation: Notation
+) -> tuple[Evaluator, Iterator[Row], list[str]]:
+    pairs, values = assignments(grids), [column] if column else []
+    sheet, names = open_source(source, header, [expression], pairs, values)
+    parsed = parse_grids(pairs, names)
+    bound = names + [grid.name for grid in parsed]
+    evaluator = Evaluator([Column(expression, bound)], bound, notation, "ball", limits.BUDGET)
+    evaluator.check_used(bound, (name for grid in parsed for name in grid.uses))
+    words = (
+        ["regime"] if "regime" not in (*names, column) and sheet.index("regime") is not None else []
+    )
+    rows = file_rows(sheet, names, parsed, words, values)
+    padded = (row if words else row._replace(texts=("", *row.texts)) for row in rows)
+    return evaluator, padded, prior_notes(evaluator.columns, names)
+
+
+def audit(
+    expression: str,
+    against: str | Callable[..., Any],
+    grids: Grids = (),
+    *,
+    source: Path | None = None,
+    header: Iterable[str] | str | None = None,
+    float: str | None = None,
+    decimal: bool = False,
+    max_error: Argument = 1,
+    worst: int = 10,
+    count: int = 1000,
+    seed: int = 0,
+    regimes: str | Iterable[str] = (),
+    on_failure: Callable[[ExactBetaError], None] | None = None,
+    **options: Unpack[RunOptions],
+) -> Audit:
+    """Judge a column of the file `source`, or a function on that file's inputs or sampled ones.
+
+    `against` is a column's name, "module:function(args)", or a callable, which is given the
+    variables in order. A row without a reference value raises, unless `on_failure` takes the error.
+
+    >>> import math
+    >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
+    0
+    """
+    running = Running(**options).checked()
+    allowed = to_term(max_error)
+    if type(allowed) is not fmpq or allowed < 0:
+        raise InputError(
+            f"the largest error must be a number, at least 0, got {clip(str(max_error))}"
+        )
+    is_function = callable(against) or bool(subjects.CALL.fullmatch(against))
+    if decimal and (float or is_function):
+        raise InputError("--decimal is for a file's printed values, and does not go with floats")
+    if source is None and not is_function:
+        raise InputError(f"give --from FILE for the column '{clip(str(against))}', or MODULE:CALL")
+    if source is not None and not (float or decimal):
+        raise InputError(
+            "say how to read the file, since it changes the answer: --float binary64 if its numbers"
+            " are floats, or --decimal if they are exact as printed"
+        )
+    rows: Iterable[Row]
+    total, notes = None, list[str]()
+    if source is None:
+        table = golden(
+            expression, grids, count=count, seed=seed, regimes=regimes, float=float, **options
+        )
+        evaluator, total = table.evaluator, table.length
+        rows = (
+            Row(f"row {number}", cell_values(evaluator.names, cells[1:]), (cells[0],))
+            for number, cells in enumerate(table, 1)
+        )
+    else:
+        column = None if is_function else str(against)
+        notation = Notation(float=float) if float else Notation(15)
+        evaluator, rows, notes = _file(expression, grids, source, header, column, notation)
+    evaluator.cache, evaluator.timeout = running.cache, running.timeout
+    if callable(against):
+        rows = subjects.called(against, evaluator.names, rows, evaluator)
+    elif is_function:
+        rows = subjects.called(*subjects.load(against, evaluator.names), rows, evaluator)
+
+    name = getattr(against, "__name__", str(against))
+    result = Audit(
+        evaluator, name, allowed, whole_number("the number of worst rows", worst, 0, 10**5)
+    )
+    result.notes = notes
+    for judged in run(Judge(evaluator, allowed), rows, running, total):
+        if not isinstance(judged, ExactBetaError):
+            result.record(judged)
+        elif on_failure is None:
+            raise judged
+        else:
+            result.unjudged[judged.exit_code] += 1
+            on_failure(judged)
+    return result

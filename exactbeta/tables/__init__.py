@@ -1,0 +1,1 @@
+"""The row pipeline: a source of rows, expressions evaluated on each, and a sink."""

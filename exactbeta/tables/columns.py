@@ -1,0 +1,168 @@
+"""Columns, and the evaluation of one row of them."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from flint import fmpq
+
+from ..arithmetic.protocol import Infinity
+from ..choices import ENGINES
+from ..decide import decide
+from ..errors import ExactBetaError, InputError, choose, clip
+from ..expression import printer
+from ..expression.parser import Parser, check_bound, constant
+from ..expression.terms import Term, bind, count_leaves, variables
+from ..literals import spell
+from ..notation import FLOATS, Notation
+from ..rounding import Lattice
+
+V = TypeVar("V")
+
+INVALID, REFUSED = "invalid", "refused"  # the marks of a failed cell
+
+
+class Row(NamedTuple):
+    place: str  # where it came from, for messages; may be empty
+    values: dict[str, Term]
+    texts: tuple[str, ...] = ()  # cells that are carried along, such as a regime
+
+
+class Column:
+    """`EXPR` or `EXPR as LABEL`, where EXPR may be wrapped as `exact(EXPR)`."""
+
+    def __init__(self, text: str, bound: Collection[str], exact: bool = False) -> None:
+        typed, *label = re.split(r" as(?: |$)", " ".join(text.split()), maxsplit=1)
+        self.label, self.is_labelled = (label[0] if label else typed), bool(label)
+        if label and not (self.label and self.label.isprintable()):
+            raise InputError(f"a label must be printable text, got '{clip(self.label)}'")
+        wrapped = re.fullmatch(r"exact ?\((.*)\)", typed)
+        self.exact = exact or bool(wrapped)
+        parser = Parser(wrapped[1] if wrapped else typed, bound)
+        self.term = parser.whole()
+        self.expression = parser.spelled().strip()
+        self.decimals = parser.decimals
+        self.bare_names = [name for name, _, _ in parser.bare]
+
+    def __str__(self) -> str:
+        """Text that gives this column again, whatever is bound."""
+        text = f"exact({self.expression})" if self.exact else self.expression
+        return text if text == self.label else f"{text} as {self.label}"
+
+    def check_literals(self, float_format: str) -> None:
+        counts = {id(leaf) for leaf in count_leaves(self.term)}
+        for text, value in self.decimals:
+            if id(value) not in counts and to_float(value, FLOATS[float_format]) != value:
+                exact = str(value) if value.height_bits() < 64 else "it as a fraction or a power"
+                raise InputError(
+                    f"the literal {clip(text)} is not a {float_format} number, so it is ambiguous:"
+                    f" bind it (x={clip(text)}) for the nearest float, or write {exact} for the"
+                    " exact number"
+                )
+
+
+def to_float(term: Term, lattice: Lattice) -> fmpq | Infinity:
+    rounded = lattice.round(term) if type(term) is fmpq else decide(term, lattice)
+    assert rounded is not None
+    return lattice.value(rounded)
+
+
+def cell_text(term: Term, notation: Notation, engine: str, cache: bool, budget: int | None) -> str:
+    """A bound term's digits, or, given a budget, its closed form."""
+    if budget is None:
+        return notation.write(decide(term, notation.lattice, engine, cache))
+    from ..closed_form import closed_form_of
+
+    return str(closed_form_of(term, budget))
+
+
+def compute(timeout: float | None, function: Callable[..., V], *args: object) -> V:
+    """function(*args), within the seconds allowed to one value."""
+    if timeout is None:
+        return function(*args)
+    from .watchdog import call_within
+
+    result: V = call_within(timeout, function, args)
+    return result
+
+
+class Evaluator:
+    """Turns rows into cells. It is what travels to worker processes."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        names: Sequence[str],
+        notation: Notation,
+        engine: str,
+        budget: int,
+    ) -> None:
+        if not columns:
+            raise InputError("give at least one column, as in: table 'beta(a,b)' a=1..3 b=1/2")
+        self.columns, self.names, self.notation = columns, names, notation
+        self.engine, self.budget = choose("the engine", engine, ENGINES), budget
+        self.cache = True
+        self.timeout: float | None = None
+        self.keep_going = False
+        self.counts = {
+            leaf for column in columns for leaf in count_leaves(column.term) if type(leaf) is str
+        }
+        for column in columns:
+            check_bound(column.term, names)
+            if notation.float:
+                column.check_literals(notation.float)
+
+    def check_used(self, names: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
+        used = {*elsewhere, *(name for column in self.columns for name in variables(column.term))}
+        for name in names:
+            if name not in used:
+                raise InputError(f"the variable '{name}' is given but not used")
+
+    def inputs(self, values: Mapping[str, Term]) -> tuple[Mapping[str, Term], list[str]]:
+        """The values as the columns see them, and as they are written."""
+        if self.notation.float is None:
+            return values, [
+                spell(value) if type(value := values[name]) is fmpq else printer.text(value)
+                for name in self.names
+            ]
+        seen, texts = {}, []
+        for name in self.names:
+            value = seen[name] = values[name]
+            if name in self.counts and type(value) is fmpq:
+                texts.append(spell(value))
+                continue
+            nearest = to_float(value, FLOATS[self.notation.float])
+            seen[name] = constant(str(nearest)) if isinstance(nearest, Infinity) else nearest
+            texts.append(self.notation.write_input(nearest))
+        return seen, texts
+
+    def cell(self, column: Column, values: Mapping[str, Term]) -> str:
+        budget = self.budget if column.exact else None
+        term = bind(column.term, values)
+        return compute(
+            self.timeout, cell_text, term, self.notation, self.engine, self.cache, budget
+        )
+
+    def where(self, row: Row, texts: Sequence[str]) -> str:
+        pairs = zip(self.names, texts, strict=False)
+        given = ", ".join(f"{name}={clip(text, 40)}" for name, text in pairs)
+        return f"{row.place} ({given})" if row.place and given else row.place or given
+
+    def __call__(self, row: Row) -> tuple[list[str], list[ExactBetaError]]:
+        """A row's cells, and the errors of those that failed."""
+        values, cells = self.inputs(row.values)
+        failures = []
+        for column in self.columns:
+            try:
+                cells.append(self.cell(column, values))
+            except ExactBetaError as error:
+                label = f", column {clip(column.label, 40)}" if len(self.columns) > 1 else ""
+                failures.append(type(error)(f"{self.where(row, cells)}{label}: {error}"))
+                cells.append(mark(error))
+                if not self.keep_going:
+                    break
+        return cells, failures
+
+
+def mark(error: ExactBetaError) -> str:
+    return INVALID if isinstance(error, InputError) else REFUSED

@@ -1,0 +1,53 @@
+"""Opening a file of rows, and its cells as the values of variables."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from .. import limits
+from ..decide import as_rational
+from ..errors import ExactBetaError, InputError, clip
+from ..expression.parser import constant
+from ..expression.terms import Term
+from .json_sheet import JsonSheet
+from .sheet import LOOKAHEAD, Path, Sheet, read_lines
+from .text_sheet import TextSheet
+
+_JSON_START = re.compile(r"""\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))""")
+
+
+def open_sheet(path: Path) -> Sheet:
+    """Open a file of rows; "-" is standard input."""
+    name = "standard input" if path == "-" else clip(os.fspath(path), 200)
+    rest = read_lines(path)
+    top, size = [], 0
+    for line in rest:
+        top.append(line)
+        size += len(line)
+        if len(top) >= LOOKAHEAD or size > limits.LINE:
+            break
+    filled = [line.strip() for line in top if line.strip()]
+    if not filled or not _JSON_START.match(filled[0]):
+        return TextSheet(name, top, rest)
+    one_each = filled[0][0] + filled[0][-1] in ("{}", "[]") and (
+        len(filled) > 1
+        or not re.search(r"\[|^\{\s*\"(rows|columns)", filled[0])
+        or os.fspath(path).lower().endswith((".jsonl", ".ndjson"))
+    )
+    return JsonSheet(name, top, rest, one_each)
+
+
+def cell_values(names: Sequence[str], cells: Sequence[str]) -> dict[str, Term]:
+    """The exact values of input cells, by name. Extra cells are ignored."""
+    values = {}
+    for name, cell in zip(names, cells, strict=False):
+        if not cell or cell == "nan":
+            raise InputError(f"{name} must be a number, got {cell or 'an empty cell'}")
+        if re.fullmatch(r"\d+[-/]\d+[-/]\d+|\d+-\d+", cell):  # a spreadsheet's idea of 1/2
+            raise InputError(f"{name} must be a number, got what looks like a date, {cell}")
+        try:
+            values[name] = as_rational(constant(cell))
+        except ExactBetaError as error:
+            reason = f"got '{clip(cell)}'" if "the variable" in str(error) else f"but {error}"
+            raise InputError(f"{name} must be a number, {reason}") from None
+    return values

@@ -1,0 +1,163 @@
+"""A task mapped over rows, in order and in bounded memory: here, on all cores, or on a cluster."""
+
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
+
+from .. import trouble
+from ..errors import InputError, Refused, clip, require
+from ..kernels.work import Lengthy, in_a_hurry
+from ..notation import whole_number
+from .workers import become_worker, run_batch
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+R = TypeVar("R")
+V = TypeVar("V")
+
+_POOL_SECONDS = 0.08  # work that repays starting processes
+_BATCH_SECONDS = 0.04
+_LARGEST_BATCH = 1000
+
+
+class RunOptions(TypedDict, total=False):
+    """The keywords of `Running`, for the functions that pass them on."""
+
+    jobs: int | None
+    executor: "Executor | None"
+    scheduler: str | None
+    timeout: float | None
+    cache: bool
+    progress: bool
+
+
+class Running(NamedTuple):
+    """How to run. None of this can change a digit."""
+
+    jobs: int | None = 1  # None: all cores, once the work repays it
+    executor: "Executor | None" = None
+    scheduler: str | None = None  # the address of a Dask scheduler
+    timeout: float | None = None  # seconds for one value
+    cache: bool = True
+    progress: bool = False
+
+    def checked(self) -> "Running":
+        if self.jobs is not None:
+            whole_number("jobs", self.jobs, 1, 1024)
+        if self.timeout is not None and not 1e-6 <= self.timeout <= 1e8:
+            raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {self.timeout}")
+        return self
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _local_pool(jobs: int) -> Iterator[tuple["Executor", int]]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # A fork server's children are not ours, so they could not tell when we die.
+    method = multiprocessing.get_start_method().replace("forkserver", "spawn")
+    context = multiprocessing.get_context(method)
+    pool = ProcessPoolExecutor(jobs, context, become_worker, (os.getpid(),))
+    try:
+        yield pool, jobs
+    finally:  # `shutdown` alone would wait for cells that nobody wants any more
+        for process in list(pool._processes.values()):
+            process.kill()
+        pool.shutdown()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=5, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"no Dask scheduler answers at '{clip(address)}'") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=30)
+            yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 2)
+        except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
+            raise Refused(f"the Dask cluster failed: {clip(str(error), 200)}") from None
+
+
+def _batched(
+    task: Callable[[R], V], rows: Iterator[R], pool: "Executor", workers: int, size: int
+) -> Iterator[V]:
+    from concurrent.futures import BrokenExecutor
+
+    waiting: deque[Future[Any]] = deque()
+    try:
+        while True:
+            while len(waiting) < 4 * workers and (batch := list(islice(rows, size))):
+                waiting.append(pool.submit(run_batch, task, batch, os.getpid()))
+            if not waiting:
+                return
+            results, seconds, warning = waiting.popleft().result()
+            trouble.report(warning)
+            size = min(_batch_size(seconds / len(results)), 2 * size)
+            yield from results
+    except BrokenExecutor:
+        raise Refused("a worker process died, perhaps for lack of memory") from None
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _batch_size(seconds_per_row: float) -> int:
+    return max(1, min(int(_BATCH_SECONDS / (seconds_per_row + 1e-9)), _LARGEST_BATCH))
+
+
+def _results(
+    task: Callable[[R], V], rows: Iterator[R], running: Running, total: int | None
+) -> Iterator[V]:
+    jobs, size = min(running.jobs or cores(), total or 1024), 1
+    if running.executor is not None:
+        yield from _batched(task, rows, running.executor, max(jobs, cores()), size)
+        return
+    if running.scheduler is None and jobs == 1:
+        yield from map(task, rows)
+        return
+    if running.scheduler is None and running.jobs is None:  # start here, and see what it costs
+        spent = 0.0
+        for done, row in enumerate(rows, 1):
+            start = time.perf_counter()
+            try:
+                result = in_a_hurry(_POOL_SECONDS * 1e6, task, row)
+            except Lengthy:
+                rows = chain([row], rows)
+                break
+            spent += time.perf_counter() - start
+            yield result
+            left = 3 * done if total is None else total - done
+            if spent > _POOL_SECONDS / 8 and spent / done * left > 2 * _POOL_SECONDS and left > 1:
+                size = max(_batch_size(spent / done) // 4, 1)
+                break
+        else:
+            return
+    with _cluster(running.scheduler) if running.scheduler else _local_pool(jobs) as (pool, workers):
+        yield from _batched(task, rows, pool, workers, size)
+
+
+def run(
+    task: Callable[[R], V], rows: Iterable[R], running: Running, total: int | None = None
+) -> Iterator[V]:
+    """task(row) for each row, in order. `task` must pickle, and return its failures."""
+    results = _results(task, iter(rows), running, total)
+    if not running.progress:
+        return results
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # no thread, since workers may be forked
+    bar: Iterable[V] = tqdm(results, total=total, unit=" rows", delay=0.5, leave=False)
+    return iter(bar)

@@ -1,0 +1,137 @@
+"""Delimited text as people really save it: titles, comments, and any of the usual separators."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from .. import limits
+from ..errors import InputError
+from .sheet import Cells, Sheet
+
+_DELIMITERS = ("\t", ";", ",", "|", " ")
+_COMMENT = re.compile(r"""\s*"?(#(?!N/A|NUM!|VALUE!|DIV/0!|REF!|NAME\?|##+\s*[,;\t])|%|//|!)""")
+_RULE = re.compile(r"[-=:|+\s,;\"]*")  # blank, or a line drawn under the header
+_NUMBER_START = re.compile(r"""['(]*[-+\u2212]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
+
+
+def _fields(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE))  # closed forms are long
+    if delimiter == " ":
+        lines = (line.partition(" #")[0].strip().replace("\t", " ") for line in lines)
+    for fields in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        cells = [field.strip() for field in fields]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(_fields([line.rstrip("\n")], delimiter), [])
+
+
+class TextSheet(Sheet):
+    def __init__(self, name: str, top: list[str], rest: Iterator[str]) -> None:
+        super().__init__(name)
+        self.top, self.rest = top, rest
+        self.comments = [line for line in top if _COMMENT.match(line)]
+        self.content = [i for i, line in enumerate(top) if not self._is_skipped(line)]
+        self.start, self.delimiter = 0, ","
+
+    @staticmethod
+    def _is_skipped(line: str) -> bool:
+        return bool(_COMMENT.match(line) or _RULE.fullmatch(line))
+
+    def _is_data(self, at: int, delimiter: str, wanted: Iterable[int | None]) -> bool:
+        cells = _split(self.top[at], delimiter)
+        return any(
+            i is not None and i < len(cells) and _NUMBER_START.match(cells[i]) for i in wanted
+        )
+
+    def _headers(self, required: Sequence[str]) -> Iterator[tuple[bool, int, str, list[str]]]:
+        """Each line that has the required names, and whether numbers follow it."""
+        commented = [i for i in range((self.content or [0])[0]) if _COMMENT.match(self.top[i])]
+        for at in self.content[:100] + commented[::-1]:
+            line = self.top[at] if at in self.content else self.top[at].lstrip("#%/! ")
+            for delimiter in _DELIMITERS:
+                header = _split(line, delimiter)
+                wanted = [self.index(name, header) for name in required]
+                if None not in wanted:
+                    below = next((i for i in self.content if i > at), None)
+                    has_data = below is not None and self._is_data(below, delimiter, wanted)
+                    yield has_data, at, delimiter, header
+                    break
+
+    def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:
+        if not self.content:
+            raise InputError(f"{self.name} has no rows")
+        if given is not None:
+            return self._take_header(given)
+        found = None
+        for candidate in self._headers(required):
+            if found is None or candidate[0]:
+                found = candidate
+            if candidate[0]:
+                break
+        if found is None:  # show the likeliest header in the message
+            lines = [self.top[i] for i in self.content[:20]]
+            self.header = max((_split(line, d) for d in ",;\t" for line in lines), key=len)
+            self._require(required)
+            raise InputError(f"{self.name} has no header near its top")
+        _, at, self.delimiter, self.header = found
+        self.start = at + 1
+        # Only titles may stand above the header: rows there would be lost.
+        for i in self.content:
+            cells = _split(self.top[i], self.delimiter) if i < at else []
+            if len(cells) == len(self.header) > 1 and all(map(_NUMBER_START.match, cells)):
+                raise self.error(f"line {i + 1}", f"a row stands above the header, line {at + 1}")
+
+    def _take_header(self, given: Sequence[str]) -> None:
+        self.header = list(given)
+        for at in self.content[:100]:
+            line = self.top[at]
+            fitting = [d for d in _DELIMITERS if len(_split(line, d)) == len(given)]
+            if " " in fitting and not any(cell[-1] in ",;" for cell in _split(line, " ")):
+                fitting.insert(0, " ")
+            cells = _split(line, fitting[0]) if fitting else re.split(r"[\s,;|]+", line.strip())
+            numbers = sum(bool(_NUMBER_START.match(cell)) for cell in cells)
+            if 2 * numbers > len(cells) or (fitting and _NUMBER_START.match(cells[-1])):
+                if not fitting:
+                    raise self.error(
+                        f"line {at + 1}", f"--columns names {len(given)} fields, got {len(cells)}"
+                    )
+                self.start, self.delimiter = at, fitting[0]
+                return
+        raise InputError(f"{self.name} has no row of {len(given)} numbers near its top")
+
+    def _records(self, wanted: Sequence[int]) -> Iterator[Cells]:
+        number, width, last = 0, len(self.header), max(wanted, default=0)
+
+        def lines() -> Iterator[str]:
+            nonlocal number
+            for number, line in enumerate(chain(self.top[self.start :], self.rest), self.start + 1):
+                if not self._is_skipped(line):
+                    yield line
+                elif 0 not in wanted and re.match(r'"?#\w', line):
+                    cells = _split(line, self.delimiter)
+                    if len(cells) == width and all(_NUMBER_START.match(cells[i]) for i in wanted):
+                        raise self.error(
+                            f"line {number}",
+                            "it may be a comment or a row; put a space after its # or remove it",
+                        )
+
+        try:
+            for cells in _fields(lines(), self.delimiter):
+                if cells == self.header:  # files joined end to end
+                    continue
+                if len(cells) > width or (len(cells) < width and self.delimiter == " "):
+                    hint = "; decimal commas need quotes, or ';' between fields"
+                    raise self.error(
+                        f"line {number}",
+                        f"expected {width} fields, got {len(cells)}"
+                        + (hint if self.delimiter == "," else ""),
+                    )
+                cells += [""] * (last + 1 - len(cells))
+                yield f"line {number}", [cells[i] for i in wanted]
+        except csv.Error as error:
+            raise self.error(f"line {number}", error) from None
