@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from .closed_form import ClosedForm
 
-Argument: TypeAlias = "Real | str | SupportsFloat"
+Argument: TypeAlias = str | SupportsFloat  # an expression, a number of any library, or a Real
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[["Real", Argument], "Real"]:

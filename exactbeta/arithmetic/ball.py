@@ -61,17 +61,12 @@ class Ball(Arithmetic[Value]):
     def rational(self, value: fmpq) -> Value:
         return value
 
-    def call(self, formula: Callable[..., Value], args: Sequence[Value], cancels: int) -> Value:
-        size = 0
-        if cancels:
-            for x in args:
-                if type(x) is fmpq and x.height_bits() > size:
-                    size = max(size, magnitude(x))
-        if size < 6:
-            value = formula(self, *args)
-        else:
-            with extra_bits(cancels * size):
+    def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
+        if guard:
+            with extra_bits(guard):
                 value = formula(self, *args)
+        else:
+            value = formula(self, *args)
         if type(value) is fmpq and value.height_bits() > limits.RATIONAL_BITS:
             return arb(value)
         return value

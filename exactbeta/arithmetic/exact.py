@@ -69,7 +69,7 @@ def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], Value]:
 
 
 class Exact(ExactGamma, Arithmetic[Value]):
-    def call(self, formula: Callable[..., Value], args: Sequence[Value], cancels: int) -> Value:
+    def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
         value = cancelled(formula(self, *args))
         if size(value) > 2 * Budget.bits:
             raise Budget.exceeded()

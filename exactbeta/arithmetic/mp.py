@@ -84,10 +84,9 @@ class Mpmath(Arithmetic[Value]):
         MP.prec = ctx.prec
         return value
 
-    def call(self, formula: Callable[..., Value], args: Sequence[Value], cancels: int) -> Value:
-        size = max((magnitude(x) for x in args if type(x) is fmpq), default=0)
+    def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
         try:
-            with extra_bits(cancels * max(size, 0)):
+            with extra_bits(guard):
                 MP.prec = ctx.prec
                 value = formula(self, *args)
         finally:

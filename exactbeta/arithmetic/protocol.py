@@ -104,9 +104,8 @@ class Arithmetic(Protocol[T]):
     def infinity(self) -> T:
         return cast(T, Infinity(1))
 
-    def call(self, formula: Callable[..., T], args: Sequence[T], cancels: int) -> T:
-        """Apply a formula in which terms as large as max|args|^cancels may cancel."""
-        return formula(self, *args)
+    def call(self, formula: Callable[..., T], args: Sequence[T], guard: int) -> T:
+        """Apply a formula in which about `guard` bits will cancel."""
 
     def add(self, x: T, y: T) -> T:
         """x + y, keeping what a plain sum would round away."""

@@ -66,7 +66,7 @@ def _in_inverse_log(points: Sequence[Point]) -> arb:
 
 def _sharp(limit: arb, doubt: arb) -> Reading:
     doubt = abs(doubt).max(abs(limit) / 10 ** (RATIO_DIGITS - 10))
-    digits = min(int(float(abs(limit / doubt).log()) / math.log(10)), 15)
+    digits = max(min(int(float(abs(limit / doubt).log()) / math.log(10)) - 1, 15), 1)
     text = limit.mid().str(digits, radius=False).replace("e+", "e")
     fraction = None
     if 1e-30 < abs(limit) < 1e30 and (middle := dyadic(limit)) is not None:

@@ -132,7 +132,7 @@ def evaluate(term: Term, ar: Arithmetic[Any]) -> Any:
         function = node.function
         if not node.checked:
             function.check(ar, args)
-        return ar.call(function.formula, args, function.cancels)
+        return ar.call(function.formula, args, function.guard(args) if function.cancels else 0)
 
     if type(term) is Node and term.checked:
         args: Any = term.args

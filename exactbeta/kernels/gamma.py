@@ -45,8 +45,7 @@ def log_gamma(x: Scalar) -> arb:
 def gamma(x: Scalar) -> arb:
     """Gamma(x) away from its poles."""
     if not x > 0:
-        with extra_bits(_size(x)):
-            return arb.pi() / (_sin_cos_pi(x)[0] * gamma(1 - x))
+        return arb.pi() / (_sin_cos_pi(x)[0] * gamma(1 - x))
     size = _size(x)
     if size > 16:
         with extra_bits(size + size.bit_length()):
@@ -56,8 +55,11 @@ def gamma(x: Scalar) -> arb:
 
 
 def _sin_cos_pi(x: Scalar) -> tuple[arb, arb]:
+    """A rational is reduced exactly first, so that it may lie as near a pole as it likes."""
     spend(function_cost(ctx.prec))
-    return arb.sin_cos_pi_fmpq(x) if type(x) is fmpq else arb(x).sin_cos_pi()
+    whole = x.round() if type(x) is fmpq else 0
+    sine, cosine = arb(x - whole).sin_cos_pi()
+    return (-sine, -cosine) if whole % 2 else (sine, cosine)
 
 
 def log_beta(a: Scalar, b: Scalar) -> arb:
@@ -77,9 +79,8 @@ def beta(a: Scalar, b: Scalar) -> arb:
 def digamma(x: Scalar) -> arb:
     """psi(x) away from its poles."""
     if not x > 0:
-        with extra_bits(_size(x)):
-            sine, cosine = _sin_cos_pi(x)
-            return digamma(1 - x) - arb.pi() * cosine / sine
+        sine, cosine = _sin_cos_pi(x)
+        return digamma(1 - x) - arb.pi() * cosine / sine
     _charge(x, 4)
     return arb(x).digamma()
 

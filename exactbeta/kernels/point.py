@@ -30,7 +30,7 @@ class Point:
             return self.mirrored().near(-shift, exponent).mirrored()
         with extra_bits(max(magnitude(self.x) - exponent, 0)):
             count = ((self.x + shift) * arb(2) ** -exponent).mid().floor().fmpz()
-        if -exponent > 4 * ctx.prec + 4000:  # too small to write out, and as cheap as a ball
+        if magnitude(self.x) + max(magnitude(self.b), 0) < -1000:  # no use in writing it out
             x = arb((count, exponent))
             return Point(x, 1 - x, self.a, self.b)
         rational = count * fmpq(2) ** exponent

@@ -8,6 +8,7 @@ from flint import arb, fmpq
 from ..arithmetic.offset import plain
 from ..arithmetic.protocol import Arithmetic, Infinity, sign
 from ..errors import DomainError, clip
+from ..kernels.balls import magnitude
 from ..literals import spell
 from .domains import Domain
 
@@ -35,6 +36,7 @@ class Function:
     ) -> None:
         self.name, self.formula, self.domains, self.cancels = name, formula, domains, cancels
         self.parameters = tuple(domains)
+        self.by_smaller_shape = False
         self.has_prior = False  # whether the last two parameters may be left out
         self._checks = tuple(domains.values())
         self._bounds = [
@@ -58,6 +60,12 @@ class Function:
     @property
     def family(self) -> str:
         return self.formula.__module__.rpartition(".")[2]
+
+    def guard(self, args: Sequence[Any]) -> int:
+        """About how many bits cancel inside the formula, beyond the loop's own margin."""
+        sizes = [magnitude(x) if type(x) is fmpq and x.height_bits() > 5 else 0 for x in args]
+        size = min(sizes[-2:]) if self.by_smaller_shape else max(sizes)
+        return self.cancels * size if size > 5 else 0
 
     def _broken(self, index: int, rule: str, got: str) -> DomainError:
         return DomainError(f"{self.name}: {self.parameters[index]} must be {rule}, got {got}")
@@ -97,16 +105,19 @@ def function(name: str | None = None, /, **domains: Domain) -> Callable[[F], F]:
     return register
 
 
-def quantity(*, cancels: int = 0, prior: bool = False, **domains: Domain) -> Callable[[F], F]:
+def quantity(
+    *, cancels: int = 0, by_smaller_shape: bool = False, prior: bool = False, **domains: Domain
+) -> Callable[[F], F]:
     """Register a quantity. Formulas call each other directly, without the domain checks.
 
     `prior` makes the last two parameters default to Jeffreys' prior. `cancels` says that terms
-    up to max|argument|^cancels times the result cancel; it only saves the loop a retry.
+    up to max|argument|^cancels times the result cancel, or with `by_smaller_shape` up to
+    min(a,b)^cancels; it only saves the loop a retry.
     """
 
     def register(formula: F) -> F:
         entry = Function(formula.__name__, formula, domains, cancels)
-        entry.has_prior = prior
+        entry.has_prior, entry.by_smaller_shape = prior, by_smaller_shape
         FUNCTIONS[entry.name] = QUANTITIES[entry.name] = entry
         return formula
 

@@ -81,11 +81,11 @@ def expected_regret(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     return length - hindsight
 
 
-@quantity(n=POSITIVE, p=INNER_RATE, a=POSITIVE, b=POSITIVE, prior=True)
+@quantity(n=POSITIVE, p=INNER_RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
 def clarke_barron(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
     spread = ar.log(n / (2 * ar.pi() * p * (1 - p)))
-    return (spread - 1) / 2 - ar.call(log_pdf, (p, a, b), 1)
+    return (spread - 1) / 2 - log_pdf(ar, p, a, b)
 
 
 @quantity(n=COUNT)

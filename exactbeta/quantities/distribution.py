@@ -7,10 +7,10 @@ from .domains import COUNT, EXTENDED, HEADS, POSITIVE, RATE
 from .elementary import exp, log, sqrt, xlogy
 
 
-@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
+@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, cancels=1)
 def pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The density of Beta(a,b) at x: x^(a-1) (1-x)^(b-1) / B(a,b) on [0,1], and 0 outside."""
-    return exp(ar, ar.call(log_pdf, (x, a, b), 1))
+    return exp(ar, log_pdf(ar, x, a, b))
 
 
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, cancels=1)

@@ -7,6 +7,11 @@ from .domains import OUTCOME, POSITIVE, RATE, SUMMED_COUNT
 from .elementary import asin, log, sqrt, xlogy
 
 
+def _mean_logs(ar: Arithmetic[T], a: T, b: T, total: T, u: T, v: T) -> T:
+    """With total = a + b, this is E [u ln B + v ln(1-B)] for B ~ Beta(a,b)."""
+    return u * ar.digamma_difference(a, total) + v * ar.digamma_difference(b, total)
+
+
 @quantity(p=RATE)
 def entropy(ar: Arithmetic[T], p: T) -> T:
     """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
@@ -20,14 +25,14 @@ def surprisal(ar: Arithmetic[T], p: T) -> T:
     return -log(ar, p)
 
 
-@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+@quantity(a=POSITIVE, b=POSITIVE)
 def expected_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
     """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned."""
     total = a + b
-    return ar.digamma(total + 1) - (a * ar.digamma(a + 1) + b * ar.digamma(b + 1)) / total
+    return -_mean_logs(ar, a + 1, b + 1, total + 1, a, b) / total
 
 
-@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+@quantity(a=POSITIVE, b=POSITIVE, cancels=1, by_smaller_shape=True)
 def mutual_information(ar: Arithmetic[T], a: T, b: T) -> T:
     """What one trial is expected to teach about the rate: h(mean) - E h(B)."""
     return entropy(ar, mean(ar, a, b)) - expected_entropy(ar, a, b)
@@ -59,21 +64,16 @@ def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
     return message_entropy - n * expected_entropy(ar, a, b)
 
 
-def _mean_logs(ar: Arithmetic[T], a: T, b: T, u: T, v: T) -> T:
-    """E [u ln B + v ln(1-B)] for B ~ Beta(a,b)."""
-    return u * ar.digamma(a) + v * ar.digamma(b) - (u + v) * ar.digamma(a + b)
-
-
 @quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, d=POSITIVE, cancels=2)
 def kl(ar: Arithmetic[T], a: T, b: T, c: T, d: T) -> T:
     """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
-    return ar.log_beta(c, d) - ar.log_beta(a, b) + _mean_logs(ar, a, b, a - c, b - d)
+    return ar.log_beta(c, d) - ar.log_beta(a, b) + _mean_logs(ar, a, b, a + b, a - c, b - d)
 
 
-@quantity(a=POSITIVE, b=POSITIVE, cancels=1)
+@quantity(a=POSITIVE, b=POSITIVE, cancels=1, by_smaller_shape=True)
 def differential_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
     """The differential entropy of Beta(a,b): -E ln pdf."""
-    return ar.log_beta(a, b) - _mean_logs(ar, a, b, a - 1, b - 1)
+    return ar.log_beta(a, b) - _mean_logs(ar, a, b, a + b, a - 1, b - 1)
 
 
 @quantity(p=RATE)

@@ -17,7 +17,10 @@ from .draws import Draws
 from .sampling import ATTEMPTS, Sample, has_twins, possible_regimes, roles_of
 
 _DULL = {"0.0", "0x0p+0", "1.0", "0x1p+0", "inf"}
-_PROBES = 24
+
+
+def _is_informative(floats: Iterable[str]) -> bool:
+    return any(cell.removeprefix("-") not in _DULL for cell in floats)
 
 
 class Sampler:
@@ -46,17 +49,15 @@ class Sampler:
         self.by_twins = has_twins(free)
         asked = [choose("a regime", regime, REGIMES) for regime in regimes]
         possible = possible_regimes(free)
-        if (not asked or "near-zero" in asked) and not self._has_zero():
-            possible.remove("near-zero")
+        if not asked:
+            asked = [name for name in possible if name == "ordinary" or self._is_fruitful(name)]
         for regime in asked:
-            if regime not in possible:
+            if regime not in possible or (regime == "near-zero" and not self._is_fruitful(regime)):
+                others = (name for name in possible if name != regime and self._is_fruitful(name))
                 raise InputError(
-                    f"the regime {regime} does not apply here; those that do: "
-                    + ", ".join(
-                        name for name in possible if name != "near-zero" or self._has_zero()
-                    )
+                    f"the regime {regime} does not apply here; those that do: {', '.join(others)}"
                 )
-        self.regimes = list(dict.fromkeys(asked)) or possible
+        self.regimes = list(dict.fromkeys(asked))
 
     def _draw(self, draws: Draws, regime: str, attempt: int) -> Sample:
         sample = Sample(draws, regime, attempt, self.roles, self.grids)
@@ -68,13 +69,14 @@ class Sampler:
                 raise DomainError("no zero was found")
         return sample
 
-    def _has_zero(self) -> bool:
+    def _is_fruitful(self, regime: str) -> bool:
+        """Whether a few probes, the same for every seed, find informative rows."""
         found = 0
-        for probe in range(_PROBES):
+        for probe in range(2 * ATTEMPTS):
             try:
-                self._draw(Draws(probe, FLOATS[self.float]), "near-zero", 0)
-                found += 1
-            except ExactBetaError:
+                sample = self._draw(Draws(probe, FLOATS[self.float]), regime, ~probe % ATTEMPTS)
+                found += _is_informative(self._floats(sample, self.judge))
+            except DomainError:
                 continue
             if found == 2:
                 return True
@@ -102,7 +104,7 @@ class Sampler:
             except DomainError as error:
                 failure = error
                 continue
-            if any(cell.removeprefix("-") not in _DULL for cell in best[1]):
+            if _is_informative(best[1]):
                 break
         if best is None:
             raise InputError(f"no input of the regime {regime} has a value; the last: {failure}")
@@ -175,5 +177,6 @@ def golden(
     names += [name for name in gridded if name not in names]
     evaluator = Evaluator(parsed, names, notation, engine, limits.BUDGET)
     evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))
+    evaluator.cache, evaluator.timeout = running.cache, running.timeout
     wanted = [part.strip() for text in as_list(regimes) for part in text.split(",")]
     return GoldenTable(Sampler(evaluator, bounds, seed, wanted), count, running)

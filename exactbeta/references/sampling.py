@@ -59,7 +59,7 @@ def roles_of(columns: Sequence[Column], names: Sequence[str], counts: set[str]) 
 
 
 def possible_regimes(roles: Mapping[str, Role]) -> list[str]:
-    """Those that mean something for these free variables. Zeros are looked for apart."""
+    """Those that mean something for these free variables."""
     kinds = [role.kind for role in roles.values()]
     sized = sum(kind in ("shape", "real", "count") for kind in kinds)
     has_centre = bool({"point", "level", "heads"} & {*kinds})
@@ -137,7 +137,8 @@ class Sample(dict[str, Term]):
         return draws.log_uniform(-exponent - 1, -exponent)
 
     def _large(self, most: int) -> fmpq:
-        exponent = self._reach(min(self.draws.highest.bit_length() - 4, most - 1), most - 1)
+        least = self.draws.highest.bit_length() - 4 - (self.attempt > ATTEMPTS // 2)
+        exponent = self._reach(min(least, most - 1), most - 1)
         return self.draws.log_uniform(exponent, exponent + 1)
 
     def _size(self, name: str) -> str:
@@ -235,7 +236,8 @@ class Sample(dict[str, Term]):
         if regime == "near-mean":
             width = operate("std", a, b)
             score = draws.pick((-1, 1)) * draws.log_uniform(-8, 1)
-            return operate("+", a / (a + b), operate("*", score, width))
+            x = draws.nearest(operate("+", a / (a + b), operate("*", score, width)))
+            return x if 0 < x < 1 else a / (a + b)
         if regime == "lopsided" and min(a, b) < 1:
             x = draws.log_uniform(-10, 4) / max(a, b, fmpq(16))
             return x if a < b else 1 - x

@@ -205,7 +205,9 @@ def verify(
     is_listed = "sha256" in stated
     try:
         grids = [] if is_listed else parse_grids(assignments(stated["grid"]))
-        names = [*map(check_name, stated.get("variables", "").split())] or [g.name for g in grids]
+        names = [grid.name for grid in grids]
+        if is_listed:
+            names = [*map(check_name, stated.get("variables", "").split())]
         columns = [Column(text, names) for text in stated["column"]]
         evaluator = Evaluator(columns, names, provenance.notation_of(stated), engine, limits.BUDGET)
         total = provenance.count(stated, "rows") if is_listed else count_rows(grids)
@@ -215,14 +217,14 @@ def verify(
     evaluator.cache, evaluator.timeout = False, running.timeout
     words = stated.get("words", "").split()
 
-    expected: Iterable[Row] = grid_rows(grids)
+    expected: Iterable[Row] = () if is_listed else grid_rows(grids)
     records: Iterator[Cells]
     if pivot is None:
         header = [*words, *names, *(column.label for column in columns)]
         sheet.find_header(header)
         records = sheet.rows(header, len(words))
     else:
-        expected = () if is_listed else Pivot(pivot.name, evaluator).arrange(expected)
+        expected = Pivot(pivot.name, evaluator).arrange(expected)
         sheet.find_header(pivot.side)
         pivot.learn(sheet.header)
         lines = sheet.rows(pivot.header())

@@ -1,0 +1,92 @@
+import shutil
+import subprocess
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import exactbeta as xb
+
+from . import peers
+from .timing import FAILED, agrees, geometric_mean, header, ms, peer_seconds, row, seconds, short
+
+CASES = [
+    "cdf(0.3,5/2,7/3)",
+    "cdf(0.7,751,251)",
+    "cdf(0.499,1e4+1/3,1e4+1/7)",
+    "cdf(0.333,1e6+1/3,2e6+1/7)",
+    "cdf(0.49999,1e9+1/3,1e9+1/7)",
+    "cdf(1/4,1e20,3e20)",
+    "quantile(1/2,751,251)",
+    "quantile(0.3,1e12,1e12)",
+    "cdf(0.9,0.7,3.2)",
+    "cdf(0.41,17.3,29.9)",
+    "cdf(0.002,1/2,3000.7)",
+    "cdf(0.62,412.6,230.1)",
+    "quantile(0.025,7.5,3.5)",
+    "quantile(0.975,5000.5,20000.5)",
+    "quantile(1e-30,40.2,0.6)",
+]
+PEERS = {
+    "cdf": (peers.arb_cdf, peers.mp_cdf),
+    "quantile": (peers.arb_quantile, peers.mp_quantile),
+}
+
+
+def _compile_boost(folder):
+    program = Path(folder, "boost")
+    source = Path(__file__).with_name("boost.cpp")
+    command = ["g++", "-O2", "-std=c++17", source, "-o", program, "-lmpfr", "-lgmp"]
+    if shutil.which("g++") and subprocess.run(command, capture_output=True).returncode == 0:
+        return program
+    print("Boost.Math is left out: it needs g++, libboost-dev, libmpfr-dev and libgmp-dev.\n")
+    return None
+
+
+def _boost_seconds(program, name, args, digits, expected):
+    command = [program, name, str(digits), *map(str, args)]
+    try:
+        output = subprocess.run(command, capture_output=True, text=True, timeout=2 * FAILED).stdout
+        value, time = output.split()
+        return float(time) if agrees(value, expected) else None
+    except (subprocess.TimeoutExpired, ValueError):
+        return None
+
+
+def _compare(digits, boost):
+    header(f"{digits} digits, ms", "exactbeta", "Arb", "mpmath", "speed-up", "Boost", "speed-up")
+    ratios, over_boost, where_boost_works = [], [], []
+    for case in CASES:
+        name, _, rest = case.partition("(")
+        args = [xb.Real(x).exact().fraction() for x in rest[:-1].split(",")]
+
+        def call(name=name, args=args):
+            return getattr(xb, name)(*args).digits(digits)
+
+        expected, ours = call(), seconds(call)
+        runners = zip((peers.in_arb, peers.in_mpmath), PEERS[name], strict=True)
+        theirs = [peer_seconds(partial(run, f, args, digits), expected) for run, f in runners]
+        ratios.append(min(time or FAILED for time in theirs) / ours)
+        cells = [f"`{case}`", ms(ours), *map(ms, theirs), short(ratios[-1])]
+        if boost:
+            time = _boost_seconds(boost, name, args, digits, expected)
+            over_boost.append((time or FAILED) / ours)
+            where_boost_works += [time / ours] if time else []
+            cells += [ms(time), short(over_boost[-1])]
+        row(*cells)
+    print(
+        f"\nOver the faster of Arb and mpmath: {geometric_mean(ratios):.1f}x in geometric mean"
+        f" (target 10x), {min(ratios):.2f}x at worst (target 0.7x)."
+    )
+    if boost:
+        print(
+            f"Over Boost.Math: {geometric_mean(over_boost):.1f}x (target 2x), and"
+            f" {geometric_mean(where_boost_works):.1f}x on the cases that it gets right.\n"
+        )
+
+
+def main():
+    print(f'"-" is a failure, a wrong answer or over {FAILED:g} s, and counts as {FAILED:g} s.\n')
+    with tempfile.TemporaryDirectory() as folder:
+        boost = _compile_boost(folder)
+        for digits in (50, 1000):
+            _compare(digits, boost)
