@@ -1,7 +1,7 @@
 """Every quantity of the catalogue beside the same formula in plain Arb and in plain mpmath.
 
 The peers are the catalogue's own formulas on a thin arithmetic, so that no quantity is left out,
-and for the cheap five, direct calls. A peer that is wrong, fails or takes over a second is left out.
+and direct calls for the cheap five. A peer that is wrong, fails or needs a second is left out.
 """
 
 import random
@@ -121,7 +121,8 @@ def cheap():
             cells = (short(time * 1e6 / len(rows)) for time in (ours, theirs))
             row(f"`{name}`, {'huge' if huge else 'small'}", *cells, short(ratios[-1]))
     print(
-        f"\nGeometric mean {geometric_mean(ratios):.1f}x (target 2x); worst {min(ratios):.1f}x (target 1x).\n"
+        f"\nGeometric mean {geometric_mean(ratios):.1f}x (target 2x);"
+        f" worst {min(ratios):.1f}x (target 1x).\n"
     )
 
 

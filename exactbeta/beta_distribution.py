@@ -49,9 +49,6 @@ class Beta:
         shapes = (printer.text(shape.term, 200) for shape in (self.a, self.b))
         return f"Beta({', '.join(text if text.isdigit() else repr(text) for text in shapes)})"
 
-    def __hash__(self) -> int:
-        return hash((float(self.a), float(self.b)))
-
     def update(self, heads: Argument = 0, tails: Argument = 0) -> "Beta":
         """The posterior after these outcomes."""
         return Beta(self.a + checked_count("heads", heads), self.b + checked_count("tails", tails))

@@ -21,8 +21,8 @@ _SIGN = Lattice(10, 2)
 _GUARD = 20  # about one value in a million needs a second attempt
 
 
-class _Stored(Exception):
-    """The disk cache holds an enclosure that decides the request."""
+class _Decided(Exception):
+    """The request was decided by the disk cache, or by an exact power of ten."""
 
     def __init__(self, rounded: Rounded) -> None:
         self.rounded = rounded
@@ -53,11 +53,10 @@ class _Search:
         self.key = cache.key_for(self.term)
         stored = cache.load(self.key)
         if stored is not None and (rounded := self.lattice.round(stored)):
-            raise _Stored(rounded)
+            raise _Decided(rounded)
 
     def attempt(self) -> Rounded | None:
         ar = self.second or BALL
-        self.enclosure = None
         value = self.form(ar) if self.form else evaluate(self.term, ar)
         self.enclosure = self.second.enclosure(value) if self.second else value
         return self.lattice.round(self.enclosure)
@@ -65,7 +64,7 @@ class _Search:
     def simplify(self) -> None:
         """From here on, evaluate the exact arithmetic's form, in which zeros have cancelled."""
         from .arithmetic.exact import exact_value
-        from .arithmetic.forms import evaluate_form
+        from .arithmetic.forms import decimal_parts, evaluate_form
 
         self.form = lambda ar: evaluate(self.term, ar)
         try:
@@ -73,6 +72,9 @@ class _Search:
         except Refused:
             return
         self.form = lambda ar: evaluate_form(form, ar)
+        if self.lattice.base == 10 and self.lattice.digits and (parts := decimal_parts(form)):
+            negative, m, exponent = self.lattice.round(parts[0]) or (False, 0, 0)
+            raise _Decided((negative, m, exponent + parts[1]))
 
     def shortfall(self) -> int | None:
         """Bits that the last enclosure lacked, or None if it was too wide to tell."""
@@ -107,7 +109,7 @@ class _Search:
                 if rounded := self.attempt():
                     return rounded
             except Unresolved as error:
-                reason = str(error)
+                reason, self.enclosure = str(error), None
             except OutOfWork as error:
                 if blind:
                     raise self.refusal(reason) from None
@@ -149,8 +151,8 @@ def decide(term: Term, lattice: Lattice, engine: str = "ball", cache: bool = Tru
 
                 save(search.key, search.enclosure)
             return rounded
-        except _Stored as stored:
-            return stored.rounded
+        except _Decided as early:
+            return early.rounded
         finally:
             ctx.prec = saved
             METER.when_costly, METER.allowance = None, float("inf")

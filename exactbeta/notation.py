@@ -1,6 +1,7 @@
 """The number options: what a value is rounded to, and how it is written."""
 
 import math
+from bisect import bisect_left
 from functools import lru_cache
 
 from flint import fmpq, fmpz
@@ -43,18 +44,22 @@ def _shortest(lattice: Lattice, m: int, exponent: int) -> str:
         return repr(math.ldexp(m, exponent))
     nearest = lattice.towards("nearest")
     value = m * fmpq(2) ** exponent
-    for count in range(1, 40):
+
+    def fitting(count: int) -> Rounded | None:
         # Above a power of two the gap is wider, so a decimal that is not nearest may fit.
         for decimal in (Lattice(10, count), Lattice(10, count, mode="up")):
             candidate = decimal.round(value)
-            assert candidate is not None
-            if nearest.round(decimal.value(candidate)) == (False, m, exponent):
-                digits, leading = str(candidate[1]).rstrip("0"), candidate[2] + count - 1
-                if not -4 <= leading < 16:
-                    return scientific(digits, f"{leading:+03d}")
-                text = positional(digits, leading + 1 - len(digits))
-                return text if "." in text else text + ".0"
-    raise AssertionError("36 digits identify any binary128")
+            if candidate and nearest.round(decimal.value(candidate)) == (False, m, exponent):
+                return candidate
+        return None
+
+    count = bisect_left(range(37), True, 1, key=lambda count: fitting(count) is not None)
+    _, whole, place = fitting(count) or (False, 0, 0)
+    digits, leading = str(whole).rstrip("0"), place + count - 1
+    if not -4 <= leading < 16:
+        return scientific(digits, f"{leading:+03d}")
+    text = positional(digits, leading + 1 - len(digits))
+    return text if "." in text else text + ".0"
 
 
 class Notation:

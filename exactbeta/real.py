@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 from . import limits
 from .arguments import is_number, to_term
 from .arithmetic.protocol import Infinity
-from .decide import decide, sign_of
+from .decide import as_rational, decide, sign_of
 from .errors import DomainError, InputError, Refused, clip
 from .expression import printer
 from .expression.terms import Node, Term, operate
@@ -192,6 +192,10 @@ class Real:
         if isinstance(other, str) or not is_number(other):
             return NotImplemented
         return (isinstance(other, Real) or other == other) and self._compare(other) == 0
+
+    def __hash__(self) -> int:
+        value = as_rational(self.term)
+        return hash(value if type(value) is fmpq else float(self))
 
     def __lt__(self, other: Argument) -> bool:
         return self._compare(other) < 0

@@ -24,9 +24,9 @@ from .protocol import Arithmetic
 Value: TypeAlias = Any
 
 
-def _charge() -> None:
+def _charge(weight: float = 1) -> None:
     if ctx.prec > 500:  # below this the cost is too small to count
-        spend(function_cost(ctx.prec))
+        spend(weight * function_cost(ctx.prec))
 
 
 def _either(value: arb, complement: arb) -> Value:
@@ -120,6 +120,8 @@ class Ball(Arithmetic[Value]):
         if type(x) is type(y) is fmpq and (exact := rational_power(x, y)) is not None:
             return exact
         if type(y) is fmpq and y.height_bits() < 16 and type(x) is not Offset:
+            if y.q == 1 and arb(x).contains(0):  # flint's own power would be NaN
+                return balls.plus_minus(arb(x).abs_upper() ** int(y.p))
             if y.q == 1:
                 return arb(x) ** int(y.p)
             if y.q == 2:
@@ -134,7 +136,7 @@ class Ball(Arithmetic[Value]):
     def _circular(self, function: Callable[[arb], arb], x: Value) -> arb:
         x = plain(x)
         with extra_bits(max(magnitude(x), 0)):
-            _charge()
+            _charge(2)
             return function(arb(x))
 
     def sin(self, x: Value) -> Value:
@@ -144,11 +146,11 @@ class Ball(Arithmetic[Value]):
         return self._circular(arb.cos, x)
 
     def asin(self, x: Value) -> Value:
-        _charge()
+        _charge(4)
         return arb.atan2(arb(plain(x)), arb(plain((1 - x) * (1 + x))).sqrt())
 
     def atan(self, x: Value) -> Value:
-        _charge()
+        _charge(4)
         return arb(plain(x)).atan()
 
     def gamma(self, x: Value) -> Value:

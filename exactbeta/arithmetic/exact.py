@@ -40,6 +40,10 @@ def _opaque(name: str, *args: Value, in_family: bool) -> Form:
     return atom(name, *args, opaque=TOO_LARGE if in_family else UNKNOWN)
 
 
+def _has_closed_tails(a: Value, b: Value) -> bool:
+    return 1 in (denominator(a), denominator(b)) or denominator(a) == denominator(b) == 2
+
+
 def _undone(inverse: str, x: Value, a: Value, b: Value) -> Value | None:
     """v, if x is inverse(v,a,b): tails and quantiles undo each other."""
     for value, shapes, flipped in ((x, (a, b), False), (1 - x, (b, a), True)):
@@ -102,13 +106,12 @@ class Exact(ExactGamma, Arithmetic[Value]):
             x, a, b = 1 - x, b, a
         tail = self._closed_tail(x, a, b)
         if tail is None:
-            in_family = denominator(b) == 1 or denominator(a) == denominator(b) == 2
-            tail = _opaque("lower_tail", x, a, b, in_family=in_family)
+            tail = _opaque("lower_tail", x, a, b, in_family=_has_closed_tails(a, b))
         return 1 - tail if flip else tail
 
     def _rational_root(self, root: Form, q: Value, a: Value, b: Value) -> Value | None:
         """The simplest rational near a quantile, if the tail there is exactly q."""
-        if denominator(a) != 1 and denominator(b) != 1:
+        if not _has_closed_tails(a, b):
             return None
         try:
             middle = settle(root, lambda ball: dyadic(plain(ball)))

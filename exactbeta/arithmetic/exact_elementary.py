@@ -18,6 +18,7 @@ from .forms import (
     Value,
     as_product,
     atom,
+    can_expand,
     from_terms,
     is_positive,
     lone_atom,
@@ -119,10 +120,10 @@ class ExactElementary:
                     return x if y % 2 else x * x
                 if abs(y) * (size(x) - 2) <= Budget.bits:
                     return x ** int(y)
-            elif y > 0 and len(x.terms) ** min(int(y), 99) <= 4096 and y <= 12:
+            elif can_expand(x, int(y)):
                 return x if y == 1 else x * self.power(x, y - 1)
-            if sign(x) < 0:
-                return self.power(-x, y) * (-1 if y % 2 else 1)
+            if (side := sign(x)) <= 0:
+                return ZERO if not side else self.power(-x, y) * (-1 if y % 2 else 1)
         return self.exp(y * self.log(x))
 
     def sin_pi(self, turns: Value) -> Value:

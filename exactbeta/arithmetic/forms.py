@@ -43,16 +43,18 @@ class Atom(NamedTuple):
 Monomial: TypeAlias = frozenset[tuple[Atom, Value]]
 UNIT: Monomial = frozenset()
 _POSITIVE = {"pi", "euler", "exp", "base", "lower_tail", "quantile", "shtarkov"}
+_RATE_ARGUMENT = {"lower_tail": 0, "quantile": 0, "mean_log_gamma": 1, "mean_xlogx": 1}
 
 
 class Form:
     """A sum of at least one monomial that is not the unit, with non-zero rational coefficients."""
 
-    __slots__ = ("_hash", "terms")
+    __slots__ = ("_hash", "key", "terms")
 
     def __init__(self, terms: dict[Monomial, Value]) -> None:
         self.terms = terms
         self._hash: int | None = None
+        self.key: Any = None  # `order` keeps its result here
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -153,6 +155,10 @@ def lone_atom(value: Value) -> Atom | None:
     return None
 
 
+def can_expand(base: Form, exponent: int) -> bool:
+    return 0 < exponent <= 12 and len(base.terms) ** exponent <= 4096
+
+
 def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
     """A coefficient times powers of atoms. Whole powers of bases are multiplied out."""
     powers: dict[Atom, Value] = {}
@@ -165,7 +171,7 @@ def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
             continue
         [base] = factor.args
         if isinstance(base, Form):
-            if whole > 0 and len(base.terms) ** min(whole, 99) <= 4096:
+            if can_expand(base, whole):
                 sums += [base] * whole
                 powers[factor] -= whole
         elif (needed := abs(whole) * (base.numerator - 1).bit_length()) <= room:
@@ -189,7 +195,9 @@ def order(value: Value) -> Any:
     if isinstance(value, frozenset):
         return len(value), sorted((order(factor), exponent) for factor, exponent in value)
     if isinstance(value, Form):
-        return 1, sorted((order(monomial), c) for monomial, c in value.terms.items())
+        if value.key is None:
+            value.key = 1, sorted((order(monomial), c) for monomial, c in value.terms.items())
+        return value.key
     return 0, value
 
 
@@ -199,6 +207,8 @@ def as_product(value: Form) -> tuple[Value, Monomial]:
         [(monomial, c)] = value.terms.items()
         return c, monomial
     scale = abs(value.terms[min(value.terms, key=order)]) * value.sign()
+    if not scale:
+        raise Unresolved("a divisor or a base inside it is zero")
     return scale, frozenset([(Atom("base", (value * (1 / scale),)), 1)])
 
 
@@ -229,6 +239,18 @@ def cancelled(value: Value) -> Value:
     return value
 
 
+def decimal_parts(value: Value) -> tuple[fmpq, int] | None:
+    """(c, e) if a value is c 10^e with a power of ten that was too large to multiply out."""
+    if not isinstance(value, Form) or len(value.terms) != 1:
+        return None
+    [(monomial, c)] = value.terms.items()
+    powers = dict(monomial)
+    twos, fives = (mpq(powers.pop(Atom("base", (mpq(p),)), 0)) for p in (2, 5))
+    if powers or twos.denominator * fives.denominator != 1 or abs(twos - fives) > 1 << 24:
+        return None
+    return to_flint(c * mpq(2) ** int(twos - fives)), int(fives)
+
+
 def size(value: Value) -> int:
     """Bits in a value's coefficients."""
     if isinstance(value, Form):
@@ -251,6 +273,10 @@ def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
             return ar.exp(walk(factor.args[0] * exponent))
         if factor not in known:
             args = [walk(x) for x in factor.args]
+            if factor.opaque:  # the primitives count on their arguments' ranges being settled
+                rate = _RATE_ARGUMENT.get(factor.name)
+                for x in args if rate is None else (*args, 1 - args[rate]):
+                    sign(x)
             known[factor] = args[0] if factor.name == "base" else getattr(ar, factor.name)(*args)
         power = known[factor]
         if abs(exponent) != 1:

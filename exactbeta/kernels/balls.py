@@ -31,6 +31,8 @@ def magnitude(x: Scalar) -> int:
 def rough(x: Scalar) -> float:
     """x as a float for estimates, held to sizes whose squares cannot overflow or vanish."""
     value = float(arb(x))
+    if value != value:
+        raise Unresolved("an intermediate value has no finite enclosure")
     return math.copysign(min(max(abs(value), 1e-100), 1e100), value)
 
 

@@ -2,7 +2,8 @@
 
 from flint import arb, ctx, fmpq
 
-from .balls import Scalar, exp, magnitude
+from ..errors import Unresolved
+from .balls import ZERO, Scalar, exp, magnitude
 from .work import MEMO, extra_bits, function_cost, spend
 
 
@@ -30,6 +31,12 @@ def _is_quick(x: Scalar) -> bool:
     return prec > 6000 and int(x.p) < prec * denominator
 
 
+def _is_negative(x: Scalar) -> bool:
+    if not (x > ZERO or x < ZERO):
+        raise Unresolved("an argument cannot be told from the pole at 0")
+    return not x > ZERO
+
+
 def log_gamma(x: Scalar) -> arb:
     """ln Gamma(x) for x > 0. Small rationals recur across a table, so they are remembered."""
     _charge(x)
@@ -44,7 +51,7 @@ def log_gamma(x: Scalar) -> arb:
 
 def gamma(x: Scalar) -> arb:
     """Gamma(x) away from its poles."""
-    if not x > 0:
+    if _is_negative(x):
         return arb.pi() / (_sin_cos_pi(x)[0] * gamma(1 - x))
     size = _size(x)
     if size > 16:
@@ -78,7 +85,7 @@ def beta(a: Scalar, b: Scalar) -> arb:
 
 def digamma(x: Scalar) -> arb:
     """psi(x) away from its poles."""
-    if not x > 0:
+    if _is_negative(x):
         sine, cosine = _sin_cos_pi(x)
         return digamma(1 - x) - arb.pi() * cosine / sine
     _charge(x, 4)

@@ -22,7 +22,10 @@ class Point:
 
     def mirrored(self) -> "Point":
         """The point whose lower tail is this one's upper tail."""
-        return Point(self.y, self.x, self.b, self.a, self._density)
+        mirror = object.__new__(Point)
+        mirror.x, mirror.y, mirror.a, mirror.b = self.y, self.x, self.b, self.a
+        mirror.slope, mirror._density = -self.slope, self._density
+        return mirror
 
     def near(self, shift: arb, exponent: int) -> "Point":
         """A point close to x + shift, at a multiple of 2^exponent, so that it has few bits."""

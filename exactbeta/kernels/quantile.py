@@ -124,6 +124,8 @@ def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
     # but x needs enough to resolve a standard deviation.
     flatness = max(-min(sizes), 0) + max(magnitude(q), -(1 << 30)).bit_length()
     tail_bits = max(bits + flatness - max(min(sizes), 0) // 2, _SEARCH_BITS)
+    # Shapes that are balls lose their size in bits wherever a distance from the mean is taken.
+    carried = max(*sizes, 0) if arb in (type(a), type(b)) else 0
     with extra_bits(flatness + max(*sizes, 0) + 16):
         spend(150 + 60 * function_cost(ctx.prec))
         if bits < 6 * _SEARCH_BITS:
@@ -131,9 +133,9 @@ def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
         else:
             with extra_bits(_SEARCH_BITS - bits):
                 point = _point_at(first_guess(q, a, b).mid(), a, b, 12)
-                point, shift = _search(point, q, 40, _SEARCH_BITS + flatness)
+                point, shift = _search(point, q, 40, _SEARCH_BITS + flatness + carried)
                 logit, known = log(point.x) - log(point.y) + shift, 30
-        point, shift = _search(_point_at(logit.mid(), a, b, known), q, bits, tail_bits)
+        point, shift = _search(_point_at(logit.mid(), a, b, known), q, bits, tail_bits + carried)
         odds = point.x * shift.exp()
         return odds / (odds + point.y), point.y / (odds + point.y)
 

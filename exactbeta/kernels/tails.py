@@ -64,7 +64,9 @@ def by_taylor(point: Point, bits: int, score: float) -> arb:
     outer = point.near(-shift, magnitude(shift) - 6)
     spend(bits * 3 * (1 + 2 * product_cost(bits)))
     with extra_bits(int(score * score * 0.75) + 16):
-        outer_bits = max(bits - int(score * score - rough(point.slope**2 / spread)) * 2 // 3, 20)
+        outer_bits = max(
+            bits - int(score * score - rough(point.slope * point.slope / spread)) * 2 // 3, 20
+        )
         beyond = by_fraction(outer, outer_bits, steps_for(outer, outer_bits))
         reach = arb((outer.x - x if x < y else y - outer.y) / (x * y))
         return beyond - mass_across(point, reach, bits + 8)

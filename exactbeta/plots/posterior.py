@@ -33,7 +33,8 @@ def plot_posterior(prior: Beta, posterior: Beta, path: Path) -> None:
     with panels(path, 2) as [left, right]:
         tops = []
         for name, belief, style in (("prior", prior, "--"), ("posterior", posterior, "-")):
-            text = f"{name} {belief!r}".replace("'", "")[:60]
+            shapes = (repr(float(shape)).removesuffix(".0") for shape in (belief.a, belief.b))
+            text = f"{name} Beta({', '.join(shapes)})"
             densities = [float(belief.pdf(rate)) for rate in rates]
             left.plot(xs, densities, style, label=text)
             right.plot(xs, [float(belief.cdf(rate)) for rate in rates], style, label=text)

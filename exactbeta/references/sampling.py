@@ -133,7 +133,10 @@ class Sample(dict[str, Term]):
 
     def _small(self) -> fmpq:
         draws = self.draws
-        exponent = self._reach(draws.precision // 7, -draws.lowest - 1)
+        is_summed = any(role.sampled_bits for role in self.roles.values())  # each term cancels
+        exponent = self._reach(
+            draws.precision // 7, min(-draws.lowest - 1, 1100 if is_summed else 1 << 20)
+        )
         return draws.log_uniform(-exponent - 1, -exponent)
 
     def _large(self, most: int) -> fmpq:

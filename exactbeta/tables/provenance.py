@@ -12,7 +12,7 @@ from .sheet import Sheet
 VERSION = 1
 _TITLE = "exactbeta table"
 _LISTS = ("column", "grid")  # in comments, one line for each entry
-_LINE = re.compile(r"#\s*([a-z][a-z -]*?)\s*:\s*(.*)", re.IGNORECASE)
+_LINE = re.compile(r"#\s*([a-z][a-z0-9 -]*?)\s*:\s*(.*)", re.IGNORECASE)
 ENGINE_NOTES = {"ball": "ball (proven)", "mpmath": "mpmath (unproven)"}
 
 Provenance = dict[str, Any]

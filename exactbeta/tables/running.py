@@ -59,25 +59,32 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+class _Pool(NamedTuple):
+    executor: "Executor"
+    workers: int
+    processes: Any = None  # by pid, if the pool is ours to watch and to kill
+
+
 @contextmanager
-def _local_pool(jobs: int) -> Iterator[tuple["Executor", int]]:
+def _local_pool(jobs: int) -> Iterator[_Pool]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
     # A fork server's children are not ours, so they could not tell when we die.
     method = multiprocessing.get_start_method().replace("forkserver", "spawn")
     context = multiprocessing.get_context(method)
-    pool = ProcessPoolExecutor(jobs, context, become_worker, (os.getpid(),))
+    pool: Any = ProcessPoolExecutor(jobs, context, become_worker, (os.getpid(),))
     try:
-        yield pool, jobs
+        yield _Pool(pool, jobs, pool._processes)
     finally:  # `shutdown` alone would wait for cells that nobody wants any more
         for process in list(pool._processes.values()):
             process.kill()
+        pool._result_queue._writer.close()  # or the pool waits for the rest of a half-sent result
         pool.shutdown()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+def _cluster(address: str) -> Iterator[_Pool]:
     distributed = require("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=5, set_as_default=False)
@@ -86,23 +93,25 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
     with client:
         try:
             client.wait_for_workers(1, timeout=30)
-            yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 2)
-        except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
+            yield _Pool(client.get_executor(pure=False), max(sum(client.nthreads().values()), 2))
+        except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
             raise Refused(f"the Dask cluster failed: {clip(str(error), 200)}") from None
 
 
-def _batched(
-    task: Callable[[R], V], rows: Iterator[R], pool: "Executor", workers: int, size: int
-) -> Iterator[V]:
-    from concurrent.futures import BrokenExecutor
+def _batched(task: Callable[[R], V], rows: Iterator[R], pool: _Pool, size: int) -> Iterator[V]:
+    from concurrent.futures import BrokenExecutor, wait
 
     waiting: deque[Future[Any]] = deque()
     try:
         while True:
-            while len(waiting) < 4 * workers and (batch := list(islice(rows, size))):
-                waiting.append(pool.submit(run_batch, task, batch, os.getpid()))
+            while len(waiting) < 4 * pool.workers and (batch := list(islice(rows, size))):
+                waiting.append(pool.executor.submit(run_batch, task, batch, os.getpid()))
             if not waiting:
                 return
+            # A process pool misses a worker that dies while it sends a result.
+            while pool.processes and not wait([waiting[0]], timeout=0.5).done:
+                if not all(process.is_alive() for process in list(pool.processes.values())):
+                    raise BrokenExecutor
             results, seconds, warning = waiting.popleft().result()
             trouble.report(warning)
             size = min(_batch_size(seconds / len(results)), 2 * size)
@@ -110,7 +119,7 @@ def _batched(
     except BrokenExecutor:
         raise Refused("a worker process died, perhaps for lack of memory") from None
     finally:
-        for future in waiting:
+        for future in () if pool.processes else waiting:
             future.cancel()
 
 
@@ -123,7 +132,7 @@ def _results(
 ) -> Iterator[V]:
     jobs, size = min(running.jobs or cores(), total or 1024), 1
     if running.executor is not None:
-        yield from _batched(task, rows, running.executor, max(jobs, cores()), size)
+        yield from _batched(task, rows, _Pool(running.executor, max(jobs, cores())), size)
         return
     if running.scheduler is None and jobs == 1:
         yield from map(task, rows)
@@ -145,8 +154,8 @@ def _results(
                 break
         else:
             return
-    with _cluster(running.scheduler) if running.scheduler else _local_pool(jobs) as (pool, workers):
-        yield from _batched(task, rows, pool, workers, size)
+    with _cluster(running.scheduler) if running.scheduler else _local_pool(jobs) as pool:
+        yield from _batched(task, rows, pool, size)
 
 
 def run(

@@ -42,14 +42,14 @@ class TextSheet(Sheet):
     def _is_skipped(line: str) -> bool:
         return bool(_COMMENT.match(line) or _RULE.fullmatch(line))
 
-    def _is_data(self, at: int, delimiter: str, wanted: Iterable[int | None]) -> bool:
+    def _numbers(self, at: int, delimiter: str, wanted: Sequence[int | None]) -> float:
+        """The share of the wanted cells of a line that look like numbers."""
         cells = _split(self.top[at], delimiter)
-        return any(
-            i is not None and i < len(cells) and _NUMBER_START.match(cells[i]) for i in wanted
-        )
+        present = (cells[i] for i in wanted if i is not None and i < len(cells))
+        return sum(bool(_NUMBER_START.match(cell)) for cell in present) / max(len(wanted), 1)
 
-    def _headers(self, required: Sequence[str]) -> Iterator[tuple[bool, int, str, list[str]]]:
-        """Each line that has the required names, and whether numbers follow it."""
+    def _headers(self, required: Sequence[str]) -> Iterator[tuple[float, int, str, list[str]]]:
+        """Each line that has the required names, and how much of the next is numbers."""
         commented = [i for i in range((self.content or [0])[0]) if _COMMENT.match(self.top[i])]
         for at in self.content[:100] + commented[::-1]:
             line = self.top[at] if at in self.content else self.top[at].lstrip("#%/! ")
@@ -58,8 +58,8 @@ class TextSheet(Sheet):
                 wanted = [self.index(name, header) for name in required]
                 if None not in wanted:
                     below = next((i for i in self.content if i > at), None)
-                    has_data = below is not None and self._is_data(below, delimiter, wanted)
-                    yield has_data, at, delimiter, header
+                    numbers = 0 if below is None else self._numbers(below, delimiter, wanted)
+                    yield numbers, at, delimiter, header
                     break
 
     def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:
@@ -69,9 +69,9 @@ class TextSheet(Sheet):
             return self._take_header(given)
         found = None
         for candidate in self._headers(required):
-            if found is None or candidate[0]:
+            if found is None or candidate[0] > found[0]:
                 found = candidate
-            if candidate[0]:
+            if candidate[0] == 1:
                 break
         if found is None:  # show the likeliest header in the message
             lines = [self.top[i] for i in self.content[:20]]

@@ -1,0 +1,56 @@
+"""Seeded inputs, and references that share no code with exactbeta."""
+
+import csv
+import shutil
+from fractions import Fraction
+from os import environ
+from pathlib import Path
+
+import mpmath
+import pytest
+from flint import arb, ctx, fmpq
+
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.arithmetic.offset import plain
+from exactbeta.expression.terms import evaluate
+
+mp = mpmath.mp.clone()
+mp.dps = 60
+
+
+def cases(name):
+    with open(Path(__file__).parent / "cases" / f"{name}.csv") as file:
+        return list(csv.DictReader(file))
+
+
+def log_uniform(draw, low, high):
+    """From 10^low up to 10^high."""
+    return Fraction(draw.randrange(1000, 10000), 1000) * Fraction(10) ** draw.randrange(low, high)
+
+
+def mpf(x):
+    x = Fraction(x)
+    return mp.mpf(x.numerator) / x.denominator
+
+
+def q(x):
+    x = Fraction(x)
+    return fmpq(x.numerator, x.denominator)
+
+
+def close(real, reference, digits=40):
+    """Whether a Real agrees with an mpmath number to so many digits."""
+    return (
+        abs(mp.mpf(real.digits(digits + 5)) - reference) <= abs(reference) * mp.mpf(10) ** -digits
+    )
+
+
+def ball(real, prec):
+    """The enclosure that one attempt at this precision gives."""
+    with ctx.workprec(prec):
+        return arb(plain(evaluate(real.term, BALL)))
+
+
+def needs(program):
+    missing = shutil.which(program) is None and not environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")

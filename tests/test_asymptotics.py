@@ -1,0 +1,187 @@
+"""Expansions and checks."""
+
+import json
+from fractions import Fraction
+
+import pytest
+
+import exactbeta as xb
+from exactbeta.choices import LAWS
+
+PQ = "p*(1-p)"
+KNOWN = [
+    (
+        "redundancy",
+        {},
+        2,
+        {0: "log(pi*n/(2*e))/2", 1: f"-(1-2*p)^2/(24*{PQ})", 2: f"-(1-3*{PQ})/(24*({PQ})^2)"},
+        3,
+    ),
+    ("redundancy", {"p": 0}, 4, {0: "log(pi*n)/2", 1: "1/8", 3: "-1/192"}, 5),
+    ("redundancy", {"p": 1}, 3, {0: "log(pi*n)/2", 1: "1/8", 3: "-1/192"}, 5),
+    ("redundancy", {"p": "1/2"}, 0, {0: "log(pi*n/(2*e))/2"}, 2),
+    ("regret", {}, 2, {0: "log(pi*n/2)/2", 1: f"1/12+1/(24*{PQ})"}, 3),
+    ("mutual_information", {}, 3, {0: "0", 1: "1/2", 2: f"-(1/({PQ})-1)/12"}, 4),
+    ("binomial_entropy", {}, 1, {0: f"log(2*pi*e*n*{PQ})/2", 1: f"-(1-4*{PQ})/(12*{PQ})"}, 2),
+    (
+        "minimax_regret",
+        {},
+        1,
+        {0: "log(pi*n/2)/2", 0.5: "2*sqrt(2)/(3*sqrt(pi))", 1: "1/12-4/(9*pi)"},
+        1.5,
+    ),
+]
+
+
+@pytest.mark.parametrize("law, values, order, coefficients, omitted", KNOWN)
+def test_known_coefficients(law, values, order, coefficients, omitted):
+    expansion = xb.expand(law, order, **values)
+    assert (set(expansion.coefficients), expansion.omitted) == (set(coefficients), omitted)
+    for power, expected in coefficients.items():
+        for k in range(1, 7):  # more points than the rational functions have degree
+            difference = f"{expansion.coefficients[power]}-({expected})+0*n*p"
+            assert xb.evaluate(difference, n=5, p=Fraction(k, 7)) == 0
+
+
+VARIANTS = [(law, {} if law == "minimax_regret" else {"p": "3/10"}) for law in LAWS] + [
+    ("redundancy", {"p": "1/2"}),
+    ("redundancy", {"p": "1/pi", "a": 2, "b": "1/3"}),
+    ("redundancy", {"p": 0, "a": 2, "b": "1/3"}),
+    ("expected_regret", {"p": "9/10", "a": 751, "b": 251}),
+    ("expected_regret", {"p": 1}),
+    ("regret", {"p": 1, "a": 1, "b": 3}),
+    ("regret", {"p": "1/5", "a": 1, "b": 3}),
+]
+
+
+@pytest.mark.parametrize("law, values", VARIANTS, ids=str)
+@pytest.mark.parametrize("order", range(9))
+def test_the_residual_falls_at_the_order_stated(law, values, order):
+    expansion = xb.expand(law, order, **values)
+    rate = values.get("p", 0)
+    residual = f"abs({expansion.quantity} - ({expansion}) + 0*p)"
+    near, far = (xb.evaluate(residual, n=n, p=rate) for n in (10**20, 10**21))
+    assert expansion.omitted > order
+    assert float(xb.log(near / far) / xb.log(10)) == pytest.approx(expansion.omitted, abs=1e-6)
+
+
+@pytest.mark.parametrize("prior", [{}, {"a": 2, "b": "1/3"}])
+def test_a_formula_in_p_matches_the_numbers(prior):
+    formula = xb.evaluate(str(xb.expand("redundancy", 6, **prior)), n=7, p="2/9")
+    assert formula == xb.evaluate(str(xb.expand("redundancy", 6, p="2/9", **prior)), n=7)
+
+
+def test_expand_prints_one_expression(cli):
+    result = cli("expand", "redundancy", "p=3/10", "--order", 1)
+    assert result == (0, "log(pi*n/(2*e))/2 - 2/(63*n)\n", "first omitted term: O(1/n^2)\n")
+    typeset = cli("expand", "mutual_information", "--order", 1, "--latex").out
+    assert typeset == "\\frac{1}{2\\,n} + O\\left(n^{-2}\\right)\n"
+    assert cli("expand", "binomial_entropy", "p=0").out == "0\n"
+
+
+LAW = "log(pi*n/(2*e))/2"
+
+
+@pytest.mark.parametrize(
+    "expression, grids, claim, error, constant",
+    [
+        ("redundancy(n,3/10)", [], "clarke_barron(n,3/10)", "1/n", Fraction(-2, 63)),
+        ("redundancy(2*n,p)-redundancy(n,p)", ["p=3/10"], "log(2)/2", "1/n", Fraction(1, 63)),
+        ("mutual_information(3*n/10,7*n/10)", [], "1/(2*(n+1))", "1/n^2", Fraction(47, 252)),
+        ("std(n+1,1)", [], "1/n", "1/n^2", -3),
+        ("log_gamma(n)", [], "0", "n*log(n)", 1),
+        ("1+2/n", [], "1", "1/n", 2),
+    ],
+)
+def test_sharp(expression, grids, claim, error, constant):
+    result = xb.check(expression, grids, claim=claim, error=error)
+    assert (result.verdict, result.fraction) == ("consistent and sharp", constant)
+    assert "pro" + "of" not in result.text().partition("\n\n")[2]
+
+
+@pytest.mark.parametrize(
+    "p, claim, error, verdict, status",
+    [
+        (
+            "1/2",
+            LAW,
+            "1/n",
+            "consistent but not sharp: residual/error tends to 0; the order seen is 2.",
+            0,
+        ),
+        ("3/10", LAW, "log(n)/n", "consistent but not sharp", 0),
+        ("3/10", "redundancy", "1/n", "consistent but not sharp: the residual is exactly 0", 0),
+        ("0", LAW, "1/n", "inconsistent", 1),
+        ("3/n", LAW, "1/n", "inconsistent", 1),
+        ("3/10", "log(pi*n/2)/2", "1/n", "inconsistent", 1),
+        ("3/10", f"{LAW}-0.03174603176/n", "1/n^2", "inconsistent", 1),
+        ("3/10", "0.5000000001*log(n)", "1", "inconsistent", 1),
+        ("3/10", LAW, "1/(n*log(n))", "inconsistent", 1),
+        ("3/10", LAW, "1/(n*log(log(n)))", "inconsistent", 1),
+        ("3/10", f"{LAW}+sin(n)/n", "1/n", "inconclusive", 3),
+    ],
+)
+def test_verdicts(cli, p, claim, error, verdict, status):
+    result = cli("check", "redundancy", f"p={p}", "--claim", claim, "--error", error)
+    assert result.status == status
+    assert f"\n{verdict}" in result.out
+
+
+@pytest.mark.parametrize(
+    "args", ["regret p=3/7", "redundancy p=1e-40", "redundancy p=0,1/3 a=2 b=5", "minimax_regret"]
+)
+def test_our_own_expansions_are_sharp(cli, args):
+    result = cli("check", *args.split(), "--order", 2)
+    assert result.status == 0
+    assert result.out.count("consistent and sharp") == 1 + ("," in args)
+
+
+def test_rows(cli):
+    result = cli(
+        "check",
+        "1/n+3/n^2",
+        "n=10,20",
+        "--claim",
+        "1/n",
+        "--error",
+        "1/n",
+        "--digits",
+        3,
+        "--format",
+        "json",
+    )
+    assert result.status == 3
+    assert json.loads(result.out)["rows"][1] == {
+        "n": "20",
+        "value": "0.0575",
+        "claim": "0.0500",
+        "residual": "0.00750",
+        "residual/error": "0.150",
+        "order": "2.0000",
+    }
+
+
+def test_the_default_grid_keeps_to_where_there_are_values():
+    result = xb.check("redundancy", "p=300/n", claim="log(n)/2", error="1")
+    assert result.rows[0][0] == "1000"
+    assert "starts after n=100" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    "args, message",
+    [
+        ("expand redundncy", "did you mean 'redundancy'?"),
+        ("expand redundancy p=2", "p must be from 0 to 1, got 2"),
+        ("expand redundancy a=1", "both a and b"),
+        ("expand minimax_regret p=1/2", "takes no variable"),
+        ("expand regret --order -1", "order must be a whole number from 0"),
+        ("check redundancy --order 1", "give the rate"),
+        ("check 1/n --claim 0", "both --claim and --error"),
+        ("check 1/n n=5,3 --claim 0 --error 1", "rise from row to row"),
+        ("check 1/n --claim 0 --error 0", "must not be 0"),
+    ],
+)
+def test_bad_input(cli, args, message):
+    result = cli(*args.split())
+    assert result.status == 2
+    assert message in result.err

@@ -1,0 +1,22 @@
+"""Known values, digit for digit."""
+
+import pytest
+from numbers_for_tests import cases
+
+import exactbeta as xb
+
+VALUES = cases("worked") + cases("core") + cases("distribution")
+
+
+@pytest.mark.parametrize("engine", ["ball", "mpmath"])
+@pytest.mark.parametrize("case", VALUES, ids=lambda case: case["expression"])
+def test_value(case, engine):
+    value = xb.evaluate(case["expression"])
+    assert value.digits(int(case["digits"]), engine=engine) == case["value"]
+
+
+@pytest.mark.parametrize("engine", ["ball", "mpmath"])
+@pytest.mark.parametrize("case", cases("rounding"), ids=lambda case: " ".join(case.values()))
+def test_rounding(cli, case, engine):
+    result = cli("eval", case["expression"], *case["options"].split(), "--engine", engine)
+    assert (result.status, result.out) == (0, case["output"] + "\n")

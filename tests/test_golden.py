@@ -1,0 +1,144 @@
+"""Golden values and audits."""
+
+import json
+import math
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from numbers_for_tests import mp
+
+import exactbeta as xb
+from exactbeta.quantities import QUANTITIES
+
+
+@pytest.mark.parametrize("name", QUANTITIES)
+def test_most_rows_of_each_regime_are_informative(name):
+    rows = list(xb.golden(name, count=120, seed=2))
+    counts = Counter(row[0] for row in rows)
+    dull = Counter(row[0] for row in rows if abs(float(row[-1])) in (0, 1, math.inf))
+    assert len(counts) >= 3
+    assert all(2 * dull[regime] < count for regime, count in counts.items()), dull
+
+
+def floats(column, regime, *grids):
+    return [[*map(float, row[1:])] for row in xb.golden(column, grids, count=40, regimes=regime)]
+
+
+def test_regimes_are_what_they_say():
+    assert all((2 * a).is_integer() for a, _, _ in floats("beta", "whole"))
+    assert min(min(a, b) for a, b, _ in floats("log_beta", "tiny")) < 1e-200
+    assert max(max(a, b) for a, b, _ in floats("log_beta", "huge")) > 1e200
+    assert all(abs(value) < 1e-3 for _, value in floats("digamma", "near-zero"))
+    assert all(min(value, 1 - value) < 0.01 for *_, value in floats("cdf", "far-tails"))
+    for x, a, b, _ in floats("cdf", "near-mean"):
+        assert abs(x - a / (a + b)) <= 2 * float(xb.std(a, b)) + 1e-15
+
+
+def test_values_are_those_of_the_float_inputs():
+    for x, a, b, value in floats("cdf", "ordinary"):
+        assert value == float(mp.betainc(a, b, 0, x, regularized=True))
+
+
+def test_grids_pin_and_bound():
+    rows = floats("cdf", "ordinary,tiny,huge", "a=0.1,3", "b=a..5")
+    assert {a for _, a, _, _ in rows} == {0.1, 3}
+    assert all(a <= b <= 5 for _, a, b, _ in rows)
+    assert len({b for _, _, b, _ in rows}) > 30
+
+
+def test_other_options_keep_the_inputs():
+    plain, longer, parallel = (
+        list(xb.golden("sf", count=60, seed=9, **options))
+        for options in ({}, {"digits": 40, "round": "up"}, {"jobs": 2})
+    )
+    assert plain == parallel != list(xb.golden("sf", count=60, seed=8))
+    assert [row[:-1] for row in plain] == [row[:-1] for row in longer]
+
+
+@pytest.mark.parametrize("format", ["binary16", "binary32", "binary128"])
+@pytest.mark.parametrize("style", ["shortest", "hex", "exact"])
+def test_verify_accepts_the_file(format, style):
+    xb.golden(["regret", "cdf(p,k+1,n+1)"], count=18, float=format, style=style).write("g.csv")
+    assert xb.verify("g.csv").ok
+
+
+def test_a_regime_that_does_not_apply(cli):
+    result = cli("golden", "beta", "--regime", "near-zero")
+    assert result.status == 2
+    assert "those that do: ordinary, whole, tiny, huge, lopsided" in result.err
+
+
+def audit(cli, expression, text, *options):
+    Path("in.csv").write_text(text)
+    result = cli(
+        "audit", expression, "--from", "in.csv", "--against", "got", *options, "--format", "json"
+    )
+    return result.status, json.loads(result.out)
+
+
+def test_ulps(cli):
+    """1/3 lies a third of an ulp above its nearest double."""
+    third = 1 / 3
+    values = [third + k * math.ulp(third) for k in (0, 1, -2)]
+    text = "regime,x,got\n" + "".join(f"r{i % 2},3,{v!r}\n" for i, v in enumerate(values))
+    status, report = audit(cli, "1/x", text, "--float", "binary64")
+    assert (status, report["rows"], report["failures"], report["correctly_rounded"]) == (1, 3, 1, 1)
+    assert (report["max_error"], report["rms_error"]) == ("2.333", "1.414")
+    assert report["regimes"]["r1"]["max_error"] == "0.667"
+    assert (report["worst"][0]["expected"], report["worst"][0]["got"]) == (
+        repr(third),
+        repr(values[2]),
+    )
+    assert audit(cli, "1/x", text, "--float", "binary64", "--max-error", "7/3")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "expression, x, got, failures, error",
+    [
+        ("exp(x)", 1000, "Infinity", 0, "0.000"),
+        ("log(x)", 0, "-INF", 0, "0.000"),
+        ("log(x)", 0, "inf", 1, "inf"),
+        ("exp(x)", 1, "inf", 1, "inf"),
+        ("exp(x)", -1e10, "0", 0, "0.000"),
+        ("x-1", 1, "1.5e-323", 1, "3.000"),
+        ("x-1", 1, "0x1p+0", 1, "2.024e323"),
+        ("x", 1, "1.0000000000000002D0", 0, "1.000"),
+        ("x", 1, "NaN", 1, None),
+        ("log(x)", -1, "nan", 0, None),
+    ],
+)
+def test_edges(cli, expression, x, got, failures, error):
+    status, report = audit(cli, expression, f"x,got\n{x},{got}\n", "--float", "binary64")
+    assert (status, report["failures"], report["max_error"]) == (failures, failures, error)
+
+
+def test_printed_decimals(cli):
+    text = "x;got\n1;3,1416\n1;3,14150\n0,1;0,31\n0,001;0,00\n"
+    status, report = audit(cli, "pi*x", text, "--decimal")
+    assert (status, report["failures"], report["correctly_rounded"]) == (1, 1, 3)
+    assert (report["worst"][0]["error"], report["worst"][0]["expected"]) == ("9.265", "3.14159")
+
+
+def test_the_reading_must_be_stated(cli):
+    Path("in.csv").write_text("x,got\n1,1\n")
+    result = cli("audit", "gamma", "--from", "in.csv", "--against", "got")
+    assert result.status == 2
+    assert "--float binary64" in result.err and "--decimal" in result.err
+
+
+def test_a_python_function(cli):
+    Path("mine.py").write_text("def ratio(b, a):\n    return a / (a + b) if a < 30 else 1 / 0\n")
+    result = cli(
+        "audit", "mean", "--against", "mine:ratio(b,a)", "--regime", "whole", "--format", "json"
+    )
+    report = json.loads(result.out)
+    assert result.status == 1
+    assert report["exceptions"] == report["failures"] == 1000 - report["correctly_rounded"] > 0
+    assert report["worst"][0]["got"].startswith("raised ZeroDivisionError")
+    assert (
+        xb.audit("mean", lambda a, b: Fraction(a) / (Fraction(a) + Fraction(b)), count=99).correct
+        == 99
+    )
+    assert "cannot load" in cli("audit", "mean", "--against", "nowhere:f(a,b)").err

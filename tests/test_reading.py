@@ -1,0 +1,99 @@
+"""Files as people really save them."""
+
+from pathlib import Path
+
+import pytest
+from conftest import process
+
+import exactbeta as xb
+
+ROWS = [["0.5", "1250.25"], ["0.001", "3"]]
+SAME = {
+    "clean": "a,b\n0.5,1250.25\n0.001,3\n",
+    "windows": "\ufeffa,b\r\n0.5,1250.25\r\n0.001,3",
+    "old mac": "a,b\r0.5,1250.25\r0.001,3\r",
+    "titles": "Shapes a and b\nrun 7\n\n# note\na,b\n,\n0.5,1250.25\n\n# more\n0.001,3\n,\n",
+    "case and padding": ' "A" , B \n 0.5 , "1250.25"\n+.001,3.,\n',
+    "extra columns": 'id,b,note,a\nr1,1250.25,"x, y\nz",0.5\nr2,3,caf\xe9,0.001\n',
+    "semicolons": "sep=;\na;b\n0,5;1.250,25\n0,001;3\n",
+    "quoted commas": 'a,b\n"0,5","1250,25"\n"0,001",3\n',
+    "thousands": 'a,b\n0.5,"1,250.25"\n0.001,3\n',
+    "tabs": "a\tb\n0.5\t1 250.25\n0.001\t3\n",
+    "spaces": "  a       b\n-----  -----\n  0.5  1250.25  # first\n1.0D-3 \t 3\n",
+    "numpy": "# a b\n5.0e-01 1.25025E+03\n1e-3 0x1.8p1\n",
+    "markdown": "| a | b |\n|--|--|\n| 1/2 | 1250.25 |\n| 0.001 | 3 |\n",
+    "joined": "a,b\n0.5,1250.25\na,b\n0.001,3\n",
+    "json": '[{"a": 0.5, "b": 1250.25}, {"b": "3", "a": 0.001}]',
+    "json by columns": '{"A": [0.5, 1e-3], "B": [1250.25, 3]}',
+    "json lines": '{"a": 0.5, "b": 1250.25}\n\n{"a": 0.001, "b": 3}\n',
+}
+
+
+def read(text, encoding="utf-8", **options):
+    Path("in.txt").write_bytes(text.encode(encoding))
+    return [row[:2] for row in xb.table("beta", source="in.txt", **options)]
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_reads_like_the_clean_file(name):
+    assert read(SAME[name]) == ROWS
+
+
+def test_other_encodings_in_ignored_columns():
+    assert read(SAME["extra columns"], "cp1252") == ROWS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5,1250.25\n0.001,3",
+        "My data\n0,5 1250,25\n0,001 3",
+        "x;y\n0,5;1250,25\n0,001;3",
+        "[[0.5,1250.25],[0.001,3]]",
+    ],
+)
+def test_without_a_header(text):
+    assert read(text, header="a,b") == ROWS
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("a;b\n1,234;2\n", "line 2: '1,234' is ambiguous"),
+        ("a;b\n0,5;1.234\n", "line 2: '1.234' is ambiguous"),
+        ("a,b\n0,5,2\n", "line 2: expected 2 fields, got 3; decimal commas need quotes"),
+        ("a,b\n1,2\n3,\n", "line 3: b must be a number, got an empty cell"),
+        ("a,b\n1,2\n#N/A,3\n", "line 3: a must be a number"),
+        ("a,b\n1,2\nTotal,3\n", "line 3: a must be a number, got 'Total'"),
+        ("a,b\n1/2/2026,2\n", "looks like a date"),
+        ("id,a,b\n#1,1,2\n", "line 2: it may be a comment or a row"),
+        ("1,2\n3,4\n", "--columns"),
+        ("1,2\na,b\n3,4\n", "line 1: a row stands above the header"),
+        ("a,a,b\n1,2,3\n", "2 columns named 'a'"),
+        ("a,b\n1,-2\n", r"line 2 \(a=1, b=-2\): beta: b must be positive"),
+        ("a,b\n", "has no rows"),
+        ("", "has no rows"),
+        ('[{"a": 1,}]', "line 1: not valid JSON"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_gets_a_message(text, message):
+    with pytest.raises(xb.InputError, match=message):
+        read(text)
+
+
+def test_utf16_gets_a_message():
+    with pytest.raises(xb.InputError, match="save it as CSV in UTF-8"):
+        read(SAME["clean"], "utf-16")
+
+
+def test_a_prior_from_the_file_is_announced(cli):
+    Path("in.csv").write_text("k,n,a,b\n1,1,1,1\n")
+    result = cli("table", "predictive", "--from", "in.csv", "--format", "csv", "--digits", 3)
+    assert "predictive is predictive(k,n,a,b)" in result.err
+    assert "# column: predictive(k,n,a,b) as predictive" in result.out
+    assert result.out.endswith("1,1,1,1,0.667\n")
+
+
+def test_standard_input_with_a_grid():
+    result = process("table", "binomial", "k=0..n", "--from", "-", "--decimals", 0, input="n\n2\n")
+    assert result.out.split()[3:] == list("201212221")

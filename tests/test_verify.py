@@ -1,0 +1,157 @@
+"""`verify`, `build`, and the shipped tables."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+import exactbeta as xb
+
+SHIPPED = ROOT / "tables"
+REFERENCE = sorted(SHIPPED.glob("*.csv"))
+COLUMNS, GRIDS = ["regret(k,n)", "exact(code_length(k,n)) as form"], ["n=1..3", "k=0..n"]
+
+
+def faults(edit, table=None, name="t.csv", **options):
+    (table or xb.table(COLUMNS, GRIDS, digits=8)).write(name)
+    Path(name).write_text(edit(Path(name).read_text()), newline="")
+    return xb.verify(name, **options).faults
+
+
+def on_lines(edit):
+    return lambda text: "".join(edit(text.splitlines(keepends=True)))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.json", "t.jsonl"])
+@pytest.mark.parametrize("pivot", [None, "k"])
+def test_a_wrong_digit_is_named(name, pivot):
+    table = xb.table(COLUMNS, GRIDS, digits=8, pivot=pivot)
+    assert faults(str, table, name) == []
+    [fault] = faults(lambda text: text.replace("0.98082925", "0.98082926", 1), table, name)
+    assert fault.endswith("(n=2, k=0), column regret(k,n): found 0.98082926, expected 0.98082925")
+
+
+@pytest.mark.parametrize(
+    "edit, message",
+    [
+        (lambda rows: rows[:-3] + rows[-2:], "row 7 (n=3, k=1): missing row"),
+        (lambda rows: rows[:-1], "row 9 (n=3, k=3): missing row"),
+        (lambda rows: rows + rows[-1:], "line 20 (n=3, k=3): extra row"),
+        (lambda rows: [*rows[:-2], rows[-1], rows[-2]], "line 19 (n=3, k=2): row out of order"),
+        (lambda rows: [*rows[:-1], rows[-1].replace("log(5)", "log(7)")], "column form"),
+        (lambda rows: [*rows[:-1], rows[-1].replace("\n", "+1e-60\n")], "column form"),
+        (lambda rows: [*rows[:-1], rows[-1].replace("1.1631508", "refused")], "found refused"),
+        (
+            lambda rows: [*rows[:-1], rows[-1].replace("1.1631508", "1.16315080")],
+            "found 1.16315080",
+        ),
+    ],
+)
+def test_faults(edit, message):
+    [fault] = faults(on_lines(edit))
+    assert message in fault
+
+
+def test_the_second_engine_checks_closed_forms_too():
+    assert len(faults(lambda text: text.replace("log(5)", "log(7)"), engine="mpmath")) == 2
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n\r\n",
+        lambda text: text.replace("\n", ",,  \n"),
+        lambda text: "My table\n" + text.replace("n,k,", "N, K ,"),
+        lambda text: text.replace(",", ";").replace("0.9", "0,9").replace("0.6", "0,6"),
+        lambda text: text.replace("0.98082925", "9.8082925E-01"),
+        lambda text: text.replace("4*log(2) - log(5)", "log(16/5)"),
+    ],
+)
+def test_a_trip_through_an_editor_is_harmless(edit):
+    assert faults(edit) == []
+
+
+@pytest.mark.parametrize(
+    "edit, message",
+    [
+        (lambda rows: rows[:-1], "missing rows"),
+        (lambda rows: rows + rows[-1:], "extra rows"),
+        (lambda rows: [*rows[:-2], rows[-1], rows[-2]], "digest"),
+    ],
+)
+def test_rows_from_a_file(edit, message):
+    Path("in.csv").write_text("x\n0.1\n2\npi\n")
+    table = xb.table("gamma", source="in.csv", float="binary32")
+    assert faults(str, table) == []
+    [fault] = faults(on_lines(edit), table)
+    assert message in fault
+
+
+def test_exit_codes(cli):
+    text = (SHIPPED / "regret.csv").read_text()
+    Path("wrong.csv").write_text(text.replace("1,0,0.6931471805", "1,0,0.6931471806"))
+    Path("newer.csv").write_text(text.replace("table: 1", "table: 2"))
+    Path("plain.csv").write_text("x,y\n1,2\n")
+    statuses = [
+        cli("verify", name).status for name in ("wrong.csv", "newer.csv", "plain.csv", "no")
+    ]
+    assert statuses == [1, 2, 2, 2]
+
+
+def test_the_shipped_tables_build_byte_for_byte(cli):
+    Path("tables").mkdir()
+    manifest = (SHIPPED / "tables.toml").read_text()
+    Path("tables/tables.toml").write_text("\ufeff" + manifest, newline="\r\n")
+    assert cli("build").status == 0
+
+    def files(folder):
+        paths = (path for path in Path(folder).rglob("*.*") if path.suffix != ".toml")
+        return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+    assert files("tables") == files(SHIPPED)
+    assert sum(map(len, files(SHIPPED).values())) < 2_000_000
+
+
+def test_the_shipped_tables_verify(cli):
+    result = cli("verify", *SHIPPED.rglob("*.csv"))
+    assert (result.status, result.out.count(": ok, ")) == (0, 15)
+
+
+@pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)
+def test_the_shipped_tables_verify_in_mpmath(path):
+    assert xb.verify(path, engine="mpmath").ok
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ('file = "../out.csv"', "inside the folder"),
+        ('file = "/tmp/exactbeta-out.csv"', "inside the folder"),
+        ('file = "link/out.csv"', "inside the folder"),
+        ('file = ".git/hooks/x.txt"', "not hidden"),
+        ('file = "conftest.py"\nformat = "text"', "cannot tell the format"),
+        ('file = "t.csv"\nfrom = "../secret.csv"', "inside the folder"),
+        ('file = "t.csv"\ndigts = 5', "did you mean 'digits'?"),
+        ('file = "t.csv"\ndigits = "5"', "digits must be a whole number"),
+        ('file = "first.csv"', "written twice"),
+        ("file = t.csv", "not valid TOML"),
+    ],
+)
+def test_a_manifest_is_checked_before_anything_is_written(cli, tmp_path, line, message):
+    Path("d").mkdir()
+    Path("d/link").symlink_to(tmp_path)
+    entry = '[[table]]\ncolumns = "gamma"\ngrids = ["x=1"]\n'
+    Path("d/tables.toml").write_text(f'{entry}file = "first.csv"\n{entry}{line}\n')
+    result = cli("build", "d")
+    assert result.status == 2
+    assert message in result.err
+    assert not list(tmp_path.glob("*.csv")) + list(tmp_path.glob("d/*.csv"))
+
+
+@pytest.mark.parametrize("name", ["grid.csv", "pivot.csv", "listed.jsonl", "golden.json"])
+def test_format_version_1_stays_readable(name):
+    """These files are as format version 1 wrote them. They must never be regenerated."""
+    shutil.copy(Path(__file__).parent / "stored" / name, name)
+    result = xb.verify(name)
+    assert result.ok and result.rows >= 4
