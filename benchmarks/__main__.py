@@ -1,4 +1,5 @@
 import argparse
+import compileall
 import os
 import platform
 from importlib import import_module
@@ -26,6 +27,7 @@ if __name__ == "__main__":
     if unknown := set(chosen) - set(SECTIONS):
         parser.error(f"unknown section: {', '.join(unknown)}")
     os.environ["EXACTBETA_CACHE"] = "off"
+    compileall.compile_dir("exactbeta", quiet=2)  # as in an installed package
     libraries = ", ".join(f"{n} {version(n)}" for n in ("python-flint", "gmpy2", "mpmath", "sympy"))
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {libraries}")
     for name in chosen:

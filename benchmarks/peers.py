@@ -30,7 +30,7 @@ def windowed_mean(n, p, g_at, g_step):
     """E g(K) by recurrences over the counts that matter: 15.5 deviations each way at 50 digits."""
     rate = float(p)
     reach = math.sqrt(2 * 0.6 * ctx.prec * n * rate * (1 - rate))
-    reach += 0 if reach > 200 else min(0.15 * ctx.prec, 10 * reach)
+    reach += 0.2 * ctx.prec * abs(1 - 2 * rate)  # for the skew
     low, high = max(int(n * rate - reach), 0), min(int(n * rate + reach) + 1, n)
     ways = arb(n + 1).lgamma() - arb(low + 1).lgamma() - arb(n - low + 1).lgamma()
     weight = (ways + low * p.log() + (n - low) * (1 - p).log()).exp()

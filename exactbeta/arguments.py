@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from fractions import Fraction
 from typing import Any
 
 from flint import arb, fmpq, fmpz
@@ -32,6 +33,8 @@ def to_term(value: Any) -> Term:
     kind = type(value)
     if kind is int:
         return fmpq(value)
+    if kind is Fraction:
+        return fmpq(*value.as_integer_ratio())
     if isinstance(value, str):
         return constant(value)
     if kind is Node or kind is fmpq:

@@ -1,6 +1,7 @@
 """Numbers as text, both ways, exactly."""
 
 import re
+from functools import lru_cache
 
 from flint import fmpq, fmpz
 
@@ -65,12 +66,24 @@ def scientific(digits: str, exponent: object) -> str:
 def spell(x: fmpq) -> str:
     """x as a decimal if it has a finite decimal form, otherwise as a fraction."""
     numerator, denominator = x.p, x.q
+    if x.height_bits() < 60:
+        return _spell_small(int(numerator), int(denominator))
+    return _spell(numerator, denominator)
+
+
+@lru_cache(maxsize=4096)
+def _spell_small(numerator: int, denominator: int) -> str:
+    """The inner grids of a table come round again and again."""
+    return _spell(fmpz(numerator), fmpz(denominator)) if denominator > 1 else str(numerator)
+
+
+def _spell(numerator: fmpz, denominator: fmpz) -> str:
     places = 0
     if denominator != 1:
         places = denominator.bit_length()
         scale, rest = divmod(_TEN**places, denominator)
         if rest:
-            return str(x)
+            return f"{numerator}/{denominator}"
         numerator *= scale
     text = str(abs(numerator))
     digits = text.rstrip("0") or "0"

@@ -130,7 +130,11 @@ class Notation:
     def write_input(self, value: fmpq | Infinity) -> str:
         """A float of this notation's format, in its style and without loss."""
         assert self.float is not None
-        rounded = FLOATS[self.float].round(value)
+        lattice = FLOATS[self.float]
+        is_double = self.float == "binary64" and self.style == "shortest"
+        if is_double and type(value) is fmpq and lattice.holds(value):
+            return repr(int(value.p) / int(value.q))
+        rounded = lattice.round(value)
         assert rounded is not None
         negative, m, exponent = rounded
         return ("-" if negative else "") + ("inf" if m is None else self._float_text(m, exponent))

@@ -1,5 +1,6 @@
 """Make the checkout's virtual environment. environment.sh calls this when it is missing or old."""
 
+import compileall
 import fcntl
 import subprocess
 import sys
@@ -21,4 +22,5 @@ with open(__file__) as lock:
     done = subprocess.run([*command, target], capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}error: pip could not install exactbeta")
+    compileall.compile_dir(Path(root, "exactbeta"), quiet=2)  # as pip does, but not for a checkout
     stamp.write_text(root + "\n")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, Self, TypeVar, cast
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from ..errors import DomainError, Unresolved
 
@@ -24,14 +24,14 @@ class Number(Protocol):
 
 T = TypeVar("T", bound=Number)
 
-_ZERO = fmpq(0)
+_ZERO = fmpz(0)
 
 
 def sign(x: Any) -> int:
     """The sign of a number of any arithmetic. Raises `Unresolved` where it cannot be told."""
     kind = type(x)
     if kind is fmpq:
-        return 1 if x > _ZERO else -1 if x else 0
+        return 1 if x.p > _ZERO else -1 if x else 0
     if kind is not arb and hasattr(x, "sign"):
         return int(x.sign())
     if x > 0:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -218,6 +219,16 @@ def failure_status(failures: dict[int, int]) -> int:
     return min((status for status, count in failures.items() if count), default=0)
 
 
+def _stream(pieces: Iterable[str]) -> None:
+    """Rows that come slowly are passed on one by one, even through a pipe."""
+    last = 0.0
+    for piece in pieces:
+        sys.stdout.write(piece)
+        if (now := time.monotonic()) > last + 0.02:
+            sys.stdout.flush()
+            last = now
+
+
 def emit(
     table: "Table",
     output: str | None,
@@ -243,6 +254,6 @@ def emit(
         plot_table(table.evaluator, rows or (), len(table.words), plot)
     pieces = render(table.content(rows), chosen)
     if output in (None, "-"):
-        sys.stdout.writelines(pieces)
+        _stream(pieces)
     else:
         write_text(output or "", pieces)

@@ -1,6 +1,7 @@
 """Small tools for numbers that are either exact rationals or balls."""
 
 import math
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -31,6 +32,8 @@ def magnitude(x: Scalar) -> int:
 def rough(x: Scalar) -> float:
     """x as a float for estimates, held to sizes whose squares cannot overflow or vanish."""
     value = float(arb(x))
+    if 1e-100 < abs(value) < 1e100:
+        return value
     if value != value:
         raise Unresolved("an intermediate value has no finite enclosure")
     return math.copysign(min(max(abs(value), 1e-100), 1e100), value)
@@ -41,8 +44,9 @@ def plus_minus(bound: arb) -> arb:
     return _UNIT * bound
 
 
+@lru_cache(maxsize=256)
 def power_of_two(exponent: int) -> arb:
-    return arb(2) ** exponent
+    return arb((1, exponent))
 
 
 def identity(x: Scalar) -> object:

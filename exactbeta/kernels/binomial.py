@@ -41,7 +41,7 @@ def _plan(n: int, p: Scalar, q: Scalar, bits: int) -> tuple[float, int | None]:
 def binomial_mean(g: Summand, n: int, p: Scalar, q: Scalar) -> arb:
     """E g(K) for 0 < p < 1 and q = 1 - p, to about the working precision times max |g|."""
     bits = ctx.prec
-    key = ("mean", g.key, n, identity(p), identity(q), bits)
+    key = ("mean", g.key, n, identity(p), type(q) is arb and identity(q), bits)
     found: tuple[float, arb] | None = MEMO.get(key)
     if found is not None:
         spend(found[0])  # what is stored or refused must not depend on what ran before

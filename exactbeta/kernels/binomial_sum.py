@@ -7,10 +7,10 @@ coefficients do not depend on p, so Arb evaluates it in C and a table shares it 
 from itertools import accumulate
 from operator import mul, truediv
 
-from flint import arb, arb_poly, ctx, fmpq
+from flint import arb, arb_poly, ctx, fmpq, fmpz
 
 from ..errors import Unresolved
-from .balls import Scalar, log, plus_minus, power_of_two
+from .balls import Scalar, exp, plus_minus, power_of_two
 from .gamma import log_gamma
 from .summands import Summand
 from .work import MEMO
@@ -36,7 +36,14 @@ class _Blocks(dict[int, tuple[arb_poly, arb]]):
         self.g, self.n = g, n
         # |g| is at most this on [0, n], since g is convex and above -1.
         self.height = abs(g.at(0)) + abs(g.at(n)) + 1
-        self.log_factorial = log_gamma(fmpq(n + 1))
+
+    def ways(self, k: int) -> arb:
+        """C(n,k)."""
+        n = self.n
+        if n < 3000:
+            return arb(fmpz.bin_uiui(n, k))
+        logs = [log_gamma(fmpq(x + 1)) for x in (n, k, n - k)]
+        return exp(logs[0] - logs[1] - logs[2])
 
     def __missing__(self, start: int) -> tuple[arb_poly, arb]:
         values, rising = _scaled_values(self.g, start)
@@ -65,11 +72,7 @@ def mean_by_sum(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> arb:
     odds = arb(p / q)
     stride = odds**BLOCK
     middle = min(below, n) // BLOCK * BLOCK
-    log_weight = (n - middle) * log(q)
-    if middle:
-        log_weight += middle * log(p) + blocks.log_factorial
-        log_weight -= log_gamma(fmpq(middle + 1)) + log_gamma(fmpq(n - middle + 1))
-    first = log_weight.exp()
+    first = blocks.ways(middle) * odds**middle * arb(q) ** n
     if first.rel_accuracy_bits() < 8:
         raise Unresolved("the weights are not known well enough")
     negligible = power_of_two(-bits - n.bit_length())

@@ -1,17 +1,17 @@
 """Gamma, Beta and digamma: Arb's functions, with the guard bits that their differences need."""
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from ..errors import Unresolved
 from .balls import ZERO, Scalar, exp, magnitude
 from .work import MEMO, extra_bits, function_cost, spend
 
+_SIMPLE = fmpz(100)  # the largest denominator that is worth remembering
+
 
 def _size(x: Scalar) -> int:
     """Bits in the whole part of x, about."""
-    if type(x) is fmpq and x.height_bits() < 5:
-        return 0
-    return max(magnitude(x), 0)
+    return x.floor().bit_length() if type(x) is fmpq else max(magnitude(x), 0)
 
 
 def _charge(x: Scalar, calls: float = 1) -> None:
@@ -21,28 +21,30 @@ def _charge(x: Scalar, calls: float = 1) -> None:
         spend(calls * function_cost(prec) * (3 + prec / (25 * (_size(x) + 10))))
 
 
-def _is_quick(x: Scalar) -> bool:
+def _is_quick(x: fmpq) -> bool:
     """Whether Arb's method for rationals beats Stirling's series at x > 0."""
-    if type(x) is not fmpq or x.height_bits() > 24:
-        return False
     prec, denominator = ctx.prec, int(x.q)
     if denominator in (1, 2, 3, 4, 6):
         return int(x.p) < prec // 4 * denominator
-    return prec > 6000 and int(x.p) < prec * denominator
+    return prec > 6000 and denominator < 1 << 24 and int(x.p) < prec * denominator
 
 
 def _is_negative(x: Scalar) -> bool:
-    if not (x > ZERO or x < ZERO):
-        raise Unresolved("an argument cannot be told from the pole at 0")
-    return not x > ZERO
+    if x > ZERO:
+        return False
+    if x < ZERO:
+        return True
+    raise Unresolved("an argument cannot be told from the pole at 0")
 
 
 def log_gamma(x: Scalar) -> arb:
-    """ln Gamma(x) for x > 0. Small rationals recur across a table, so they are remembered."""
-    _charge(x)
-    if type(x) is not fmpq or x.height_bits() > 24:
+    """ln Gamma(x) for x > 0. Simple rationals recur across a table, so they are remembered."""
+    prec = ctx.prec
+    if prec > 500:
+        _charge(x)
+    if type(x) is not fmpq or x.height_bits() > 24 + prec // 100 or (prec < 500 and x.q > _SIMPLE):
         return arb(x).lgamma()
-    key = (int(x.p), int(x.q), ctx.prec)
+    key = (int(x.p), int(x.q), prec)
     value: arb | None = MEMO.get(key)
     if value is None:
         value = MEMO.keep(key, arb.gamma_fmpq(x).log() if _is_quick(x) else arb(x).lgamma())
@@ -58,7 +60,7 @@ def gamma(x: Scalar) -> arb:
         with extra_bits(size + size.bit_length()):
             return exp(log_gamma(x))
     _charge(x)
-    return arb.gamma_fmpq(x) if _is_quick(x) else arb(x).gamma()
+    return arb.gamma_fmpq(x) if type(x) is fmpq and _is_quick(x) else arb(x).gamma()
 
 
 def _sin_cos_pi(x: Scalar) -> tuple[arb, arb]:

@@ -47,7 +47,8 @@ class Point:
         """x^a y^b / B(a,b): the density of the logit of x."""
         if self._density is None:
             with extra_bits(max(magnitude(self.a + self.b), 0) + 12):
-                spend(3 * function_cost(ctx.prec))
+                if ctx.prec > 500:
+                    spend(3 * function_cost(ctx.prec))
                 power = self.a * log(self.x) + self.b * log(self.y)
                 self._density = exp(power - log_beta(self.a, self.b))
         return self._density

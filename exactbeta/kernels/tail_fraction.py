@@ -16,7 +16,6 @@ this ratio, so it lies between the values at the two ends unless there is a pole
 from typing import Any
 
 from flint import arb, ctx, fmpq
-from gmpy2 import mpz
 
 from ..errors import Unresolved
 from .balls import Scalar
@@ -44,12 +43,14 @@ def step_cost(point: Point) -> float:
     return 1.2 + bits / 200 * (1 + product_cost(ctx.prec) / 2)
 
 
-def _integers(point: Point) -> tuple[Any, ...]:
+def _integers(point: Point) -> list[Any]:
     """a, b, their common denominator, x and its denominator, and the slope over both."""
+    from gmpy2 import mpz  # slow to import, and many commands never get here
+
     a, b, x = point.a, point.b, point.x
     unit = a.q.lcm(b.q)
-    parts = (a * unit).p, (b * unit).p, unit, x.p, x.q, (point.slope * unit * x.q).p
-    return tuple(mpz(int(part)) for part in parts)
+    parts = (a * unit).p, (b * unit).p, unit, x.p, x.q, (point.slope * (unit * x.q)).p
+    return [*map(mpz, map(int, parts))]
 
 
 def lower_tail(point: Point, steps: int, bits: int) -> arb:
@@ -73,10 +74,10 @@ def lower_tail(point: Point, steps: int, bits: int) -> arb:
 
     # J_0 = x^a y^b (p1 + t p0) / (q1 + t q0), where t = couple * J_(m+1)/J_m.
     p0, p1, q0, q1 = arb(0), _ball(one * scale * e), arb(1), _ball(a * linear)
-    done, settled, length, cost = 0, 0, min(steps, longest), step_cost(point)
+    done, settled, length = 0, 0, min(steps, longest)
     while True:
         if done >= steps:
-            spend(cost * length)
+            spend(step_cost(point) * length)
         # A run of steps is multiplied out first: exactly, when the arguments are small rationals.
         u0, u1, v0, v1 = 1, 0, 0, 1
         for _ in range(length):

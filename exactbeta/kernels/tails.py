@@ -77,7 +77,7 @@ def _from_lower(point: Point, lost: int, steps: int | None = None) -> tuple[arb,
     # A tiny first shape puts nearly all the mass below x, wherever the mean is.
     lost += max(min(magnitude(point.b), 0) - magnitude(point.a), 0)
     bits = ctx.prec + lost
-    with extra_bits(2 * lost if point.slope < -1 else lost):
+    with extra_bits(2 * lost if lost and point.slope < -1 else lost):
         if steps is None or lost > 8:
             steps = steps_for(point, bits)
         lower = by_fraction(point, bits, steps)

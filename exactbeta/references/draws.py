@@ -46,7 +46,8 @@ class Draws:
     def log_uniform(self, low: int, high: int) -> fmpq:
         """From 2^low up to 2^high."""
         top = self.precision - 1
-        return (1 << top | self.bits(top)) * TWO ** (self.whole(low, high - 1) - top)
+        mantissa, exponent = 1 << top | self.bits(top), self.whole(low, high - 1) - top
+        return fmpq(mantissa << exponent) if exponent > 0 else fmpq(mantissa, 1 << -exponent)
 
     def log_whole(self, low: int, high: int) -> int:
         """From 2^low up to 2^high."""

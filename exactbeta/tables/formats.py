@@ -20,6 +20,7 @@ from .pivot import held
 from .provenance import Provenance, comment_lines
 
 _MEASURED_ROWS = 1000  # text is aligned on this many rows, so that it can stream
+_WHOLE_PART = re.compile(r"-?[0-9][0-9 ]*(?=[./e]|$)|-?inf$")
 
 
 class Content(NamedTuple):
@@ -69,19 +70,23 @@ def _comments(content: Content, layout: Layout) -> list[str]:
 
 def _point(cell: str) -> int:
     """Where a cell is aligned: at its decimal point, or where one would be."""
-    match = re.match(r"-?[0-9][0-9 ]*(?=[./e]|$)|-?inf$", cell)
+    match = _WHOLE_PART.match(cell)
     return match.end() if match else 0
 
 
 def _text(content: Content, layout: Layout) -> Iterator[str]:
     yield from (f"# {line}\n" for line in _comments(content, layout))
-    rows = ([grouped(cell, layout.group) for cell in row] for row in content.rows)
+    rows = iter(content.rows)
+    if layout.group:
+        rows = ([grouped(cell, layout.group) for cell in row] for row in rows)
     top = list(islice(rows, _MEASURED_ROWS))
     columns = range(len(content.header))
     before = [max((_point(row[i]) for row in top), default=0) for i in columns]
 
     def padded(row: list[str]) -> list[str]:
-        return [" " * (before[i] - _point(row[i])) + row[i] for i in columns]
+        return [
+            " " * (width - _point(cell)) + cell for width, cell in zip(before, row, strict=True)
+        ]
 
     lines = [list(content.header)] * layout.header + [*map(padded, top)]
     widths = [max((len(line[i]) for line in lines), default=0) for i in columns]
