@@ -18,7 +18,7 @@ COMMANDS = [
     "audit cdf --from tables/golden/cdf.csv --against cdf --float binary64",
     "cache info",
 ]
-EXPENSIVE = "table redundancy n=2000..60000:2000 p=0.13,0.2,0.37,0.45 --digits 1000"
+EXPENSIVE = "table redundancy n=1e4..1e9:*10 p=0.13,0.2,0.37,0.45,0.49 --digits 1000"
 
 
 def main():

@@ -75,7 +75,8 @@ def _compare(digits, boost):
         row(*cells)
     print(
         f"\nOver the faster of Arb and mpmath: {geometric_mean(ratios):.1f}x in geometric mean"
-        f" (target 10x), {min(ratios):.2f}x at worst (target 0.7x)."
+        f" (target 10x), {min(ratios):.2f}x at worst (target 0.7x);"
+        f" {geometric_mean(ratios[:8]):.1f}x on the first eight, which span all sizes."
     )
     if boost:
         print(

@@ -130,7 +130,7 @@ HOSTILE = [
     "=1+1",
     "@SUM(1);=2",
     "+x,-y",
-]  # noqa: RUF001
+]
 
 
 def hostile_table():

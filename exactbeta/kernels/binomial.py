@@ -29,7 +29,7 @@ def _plan(n: int, p: Scalar, q: Scalar, bits: int) -> tuple[float, int | None]:
     variance = rough(n * p * q)
     spread = 2 * math.sqrt(2 * nats * variance) + nats / math.log(2 + nats / variance) + BLOCK
     multiply = product_cost(bits)
-    by_sum = min(spread, n + 1) * (2 * multiply + function_cost(bits) / 8)
+    by_sum = min(spread, n + 1) * (2 * multiply + function_cost(bits) / (4 if bits < 1000 else 2))
     order = _order((magnitude(n * p) - 1) * LN2, nats) if by_sum > 100 else None
     if order is not None:
         by_moments = 40 + order * multiply * (12 + min(order, 400) / 2) + 6 * function_cost(bits)

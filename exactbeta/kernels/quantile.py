@@ -39,7 +39,7 @@ def first_guess(q: Scalar, a: Scalar, b: Scalar) -> arb:
         z = math.sqrt(2 * max(rough(log(b if b < a else a) - log_q), 0.1))
     deviation = z * (inverse_a + inverse_b).sqrt()
     centre = log(a / b)
-    if small > 4 and deviation < 0.5:  # Cornish and Fisher
+    if small > 2 and deviation < 1.5 and z * z < 2 * small + 2:  # Cornish and Fisher
         return centre - deviation + (inverse_b - inverse_a) * ((z * z + 2) / 6)
 
     # F is x^a/(a B) to first order in x, and 1 - F is y^b/(b B) to first order in y.
@@ -105,7 +105,7 @@ def _search(point: Point, q: Scalar, bits: int, tail_bits: int) -> tuple[Point, 
         curvature = step * (point.slope - hazard) / 2
         if abs(curvature) < 0.5:  # Halley
             step /= 1 + curvature
-        if abs(step) < 0.2 and abs(step) * (abs(point.slope) + abs(step) * point.spread()) < 0.5:
+        if abs(step) < 0.35 and abs(step) * (abs(point.slope) + abs(step) * point.spread()) < 1:
             growth = step.expm1()
             reach = (growth / (1 + point.x * growth)).mid()
             moved = density * reach

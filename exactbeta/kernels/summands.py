@@ -4,13 +4,26 @@ For both, every derivative of even order from 2 up is positive and decreasing on
 convex and above -1. The bounds in `binomial_sum` and `binomial_moments` rest on that.
 """
 
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Protocol
 
-from flint import arb, arb_series
+from flint import arb, arb_series, ctx, fmpq, fmpz
 
 from .balls import Scalar, identity
 from .gamma import log_gamma
+from .work import MEMO
+
+
+def _log_whole(k: int) -> arb:
+    """ln k. At high precision a run of numbers is far cheaper through the primes that it shares."""
+    if ctx.prec <= 1000 or k >> 26:
+        return arb(k).log()
+    total = arb(0)
+    for prime, count in fmpz(k).factor():
+        key = ("values", int(prime), ctx.prec)
+        known = MEMO.get(key)
+        total += count * (MEMO.keep(key, arb(prime).log()) if known is None else known)
+    return total
 
 
 class Summand(Protocol):
@@ -37,8 +50,12 @@ class LogGamma:
         return log_gamma(self.a + k)
 
     def run(self, start: int, count: int) -> list[arb]:
-        first = arb(self.a + start)
-        steps = [(first + i).log() for i in range(count - 1)]
+        first = self.a + start
+        if type(first) is fmpq and first.height_bits() < 24 and ctx.prec > 1000:
+            p, q = int(first.p), int(first.q)
+            steps = [_log_whole(p + i * q) - _log_whole(q) for i in range(count - 1)]
+        else:
+            steps = [*map(arb.log, accumulate(repeat(1, count - 2), initial=arb(first)))]
         return list(accumulate(steps, initial=self.at(start)))
 
     def series(self, point: arb, length: int) -> arb_series:
@@ -51,7 +68,7 @@ class XLogX:
     key: object = "k ln k"
 
     def at(self, k: int) -> arb:
-        return arb(k).log() * k if k else arb(0)
+        return _log_whole(k or 1) * k
 
     def run(self, start: int, count: int) -> list[arb]:
         return [self.at(k) for k in range(start, start + count)]

@@ -2,8 +2,8 @@
 
 One tail is computed and the other derived. The routes are the continued fraction on the side
 away from the mean; the same fraction on the side of the mean, which cancels but is quicker when
-x is small; and, for two large shapes near the mean, a Taylor step out to where the fraction is
-quick.
+x is small; the positive series, where it is short; and, for two large shapes near the mean, a
+Taylor step out to where the fraction is quick.
 """
 
 import math
@@ -14,8 +14,11 @@ from ..errors import Unresolved
 from .balls import LN2, magnitude, rough
 from .point import Point
 from .tail_fraction import lower_tail, step_bits, step_cost
+from .tail_series import lower_tail_by_series, series_terms
 from .tail_taylor import mass_across
 from .work import extra_bits, product_cost, spend
+
+_SHORT_SERIES = 130  # terms that cost about as much as the shortest fractions
 
 
 def steps_for(point: Point, bits: int) -> int:
@@ -72,15 +75,19 @@ def by_taylor(point: Point, bits: int, score: float) -> arb:
         return beyond - mass_across(point, reach, bits + 8)
 
 
-def _from_lower(point: Point, lost: int, steps: int | None = None) -> tuple[arb, arb]:
-    """Both tails from the lower one's fraction, when the upper may cancel `lost` bits."""
+def _from_lower(point: Point, lost: int) -> tuple[arb, arb]:
+    """Both tails from the lower one, when the upper may cancel `lost` bits."""
     # A tiny first shape puts nearly all the mass below x, wherever the mean is.
-    lost += max(min(magnitude(point.b), 0) - magnitude(point.a), 0)
+    if rough(point.a) < 2**-6:
+        lost += max(min(magnitude(point.b), 0) - magnitude(point.a), 0)
     bits = ctx.prec + lost
+    if series_terms(point, bits) < _SHORT_SERIES:
+        with extra_bits(lost + 8):
+            lower = lower_tail_by_series(point)
+            if lower.rel_accuracy_bits() > bits - 8:
+                return lower, 1 - lower
     with extra_bits(2 * lost if lost and point.slope < -1 else lost):
-        if steps is None or lost > 8:
-            steps = steps_for(point, bits)
-        lower = by_fraction(point, bits, steps)
+        lower = by_fraction(point, bits, steps_for(point, bits))
         return lower, 1 - lower
 
 
@@ -88,24 +95,27 @@ def _tails(point: Point) -> tuple[arb, arb]:
     """For x at most about 1/2."""
     bits = ctx.prec
     nats = bits * LN2
-    slope, spread = point.slope, point.spread()
-    below_mean = rough(slope) > 0
-    if rough(spread) > 40 * nats and rough(slope * slope / spread) < 0.16 * nats:
-        near = by_taylor(point if below_mean else point.mirrored(), bits, math.sqrt(0.3 * nats))
-        return (near, 1 - near) if below_mean else (1 - near, near)
-    if below_mean:
+    slope = rough(point.slope)
+    if (
+        rough(point.a) > 30 * nats
+        and rough(spread := point.spread()) > 40 * nats
+        and rough(point.slope * point.slope / spread) < 0.16 * nats
+    ):
+        near = by_taylor(point if slope > 0 else point.mirrored(), bits, math.sqrt(0.3 * nats))
+        return (near, 1 - near) if slope > 0 else (1 - near, near)
+    if slope > 0:
         return _from_lower(point, 0)
+    # The upper tail is about e^-depth; that much cancels if it comes from the lower one.
+    excess, a = -slope / rough(point.y), rough(point.a)
+    depth = excess - a * math.log1p(excess / a)
     mirror = point.mirrored()
-    upper_steps = steps_for(mirror, bits)
-    if upper_steps > 24:
-        # The upper tail is about e^-depth; that much cancels if it comes from the lower one.
-        excess, a = rough(-slope) / rough(point.y), rough(point.a)
-        depth = excess - a * math.log1p(excess / a)
-        if 0 <= depth < nats:
-            lost = int(depth / LN2) + 4
-            if steps_for(point, bits + lost) * (1 + lost / bits) < upper_steps:
-                return _from_lower(point, lost)
-    return _from_lower(mirror, 0, upper_steps)[::-1]
+    if 0 <= depth < nats:
+        lost = int(depth / LN2) + 4
+        if series_terms(point, bits + lost) < _SHORT_SERIES or (
+            steps_for(point, bits + lost) * (1 + lost / bits) < steps_for(mirror, bits)
+        ):
+            return _from_lower(point, lost)
+    return _from_lower(mirror, 0)[::-1]
 
 
 def tails(point: Point) -> tuple[arb, arb]:

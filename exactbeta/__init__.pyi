@@ -1,0 +1,186 @@
+# Written by scripts/generate.py.
+
+from .real import Argument
+from .errors import ExactBetaError as ExactBetaError
+from .errors import InputError as InputError
+from .errors import DomainError as DomainError
+from .errors import Refused as Refused
+from .errors import NoClosedForm as NoClosedForm
+from .real import Real as Real
+from .closed_form import ClosedForm as ClosedForm
+from .functions import evaluate as evaluate
+from .beta_distribution import Beta as Beta
+from .reports import posterior as posterior
+from .reports import coding as coding
+from .reports import Report as Report
+from .store import cache_info as cache_info
+from .store import clear_cache as clear_cache
+from .tables.table import table as table
+from .tables.table import Table as Table
+from .tables.build import build as build
+from .tables.verify import verify as verify
+from .tables.verify import Verification as Verification
+from .asymptotics.expansion import expand as expand
+from .asymptotics.expansion import Expansion as Expansion
+from .asymptotics.check import check as check
+from .asymptotics.check import Check as Check
+from .references.golden import golden as golden
+from .references.audit import audit as audit
+from .references.findings import Audit as Audit
+
+__version__: str
+
+def pdf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The density of Beta(a,b) at x: x^(a-1) (1-x)^(b-1) / B(a,b) on [0,1], and 0 outside."""
+
+def log_pdf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The logarithm of the density of Beta(a,b) at x."""
+
+def cdf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The mass of Beta(a,b) below x: the regularized incomplete Beta function I_x(a,b)."""
+
+def log_cdf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The logarithm of the mass of Beta(a,b) below x."""
+
+def sf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The mass of Beta(a,b) above x: the survival function 1 - cdf."""
+
+def log_sf(x: Argument, a: Argument, b: Argument) -> Real:
+    """The logarithm of the mass of Beta(a,b) above x."""
+
+def quantile(q: Argument, a: Argument, b: Argument) -> Real:
+    """The x with cdf(x,a,b) = q: the inverse regularized incomplete Beta function."""
+
+def mean(a: Argument, b: Argument) -> Real:
+    """The mean of Beta(a,b): a/(a+b)."""
+
+def median(a: Argument, b: Argument) -> Real:
+    """The median of Beta(a,b): quantile(1/2,a,b)."""
+
+def mode(a: Argument, b: Argument) -> Real:
+    """Where the density of Beta(a,b) is largest: (a-1)/(a+b-2), or an endpoint. It is not
+    unique, and so an error, when a = b = 1 or both are below 1."""
+
+def variance(a: Argument, b: Argument) -> Real:
+    """The variance of Beta(a,b): ab/((a+b)^2 (a+b+1))."""
+
+def std(a: Argument, b: Argument) -> Real:
+    """The standard deviation of Beta(a,b)."""
+
+def predictive(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The chance of a head after k heads in n trials: (k+a)/(n+a+b). With the prior 1,1 it is
+    the rule of succession."""
+
+def entropy(p: Argument) -> Real:
+    """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
+
+def surprisal(p: Argument) -> Real:
+    """The information in an outcome of chance p: -ln p."""
+
+def expected_entropy(a: Argument, b: Argument) -> Real:
+    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned."""
+
+def mutual_information(a: Argument, b: Argument) -> Real:
+    """What one trial is expected to teach about the rate: h(mean) - E h(B)."""
+
+def information_gain(s: Argument, a: Argument, b: Argument) -> Real:
+    """What the outcome s (1 is a head) teaches: the KL divergence of posterior from prior."""
+
+def geometric_information(a: Argument, b: Argument) -> Real:
+    """Half the Fisher information at the mean times the variance: 1/(2(a+b+1))."""
+
+def cumulative_information(n: Argument, a: Argument, b: Argument) -> Real:
+    """What n trials are expected to teach about the rate: their entropy less n E h(B). The cost
+    is linear in n."""
+
+def kl(a: Argument, b: Argument, c: Argument, d: Argument) -> Real:
+    """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
+
+def differential_entropy(a: Argument, b: Argument) -> Real:
+    """The differential entropy of Beta(a,b): -E ln pdf."""
+
+def fisher_information(p: Argument) -> Real:
+    """The Fisher information of one trial: 1/(p(1-p))."""
+
+def fisher_length(p: Argument) -> Real:
+    """The integral of the root of the Fisher information from 0 to p: 2 asin(sqrt p)."""
+
+def velocity(a: Argument, b: Argument) -> Real:
+    """The mean step of a walk that moves by +1 on heads and -1 on tails: v = (a-b)/(a+b)."""
+
+def mass(a: Argument, b: Argument) -> Real:
+    """The standard deviation of that walk's step: sqrt(1 - v^2) for v = velocity(a,b)."""
+
+def lorentz_factor(a: Argument, b: Argument) -> Real:
+    """The reciprocal of the mass: 1/sqrt(1 - v^2)."""
+
+def sequence_probability(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The chance of one ordered message with k heads: Q = B(k+a, n-k+b) / B(a,b)."""
+
+def code_length(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The length -ln Q of a message in the code that learns the rate. Under the default prior it
+    is the Krichevsky-Trofimov (KT) code."""
+
+def known_code_length(k: Argument, n: Argument, p: Argument) -> Real:
+    """The length of a message in the code that knows the rate: -k ln p - (n-k) ln(1-p)."""
+
+def hindsight_code_length(k: Argument, n: Argument) -> Real:
+    """The length of a message in the code that is best for it: the known one at p = k/n."""
+
+def pointwise_redundancy(k: Argument, n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """What learning costs on one message: code_length - known_code_length."""
+
+def regret(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """What learning costs against hindsight: code_length - hindsight_code_length."""
+
+def expected_code_length(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The mean of code_length(K,n) when the rate is p."""
+
+def redundancy(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The expected cost of not knowing the rate: R_n(p) = expected_code_length - n h(p)."""
+
+def expected_regret(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The mean of regret(K,n) when the rate is p."""
+
+def clarke_barron(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+    """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
+
+def minimax_regret(n: Argument) -> Real:
+    """The least worst-case regret of any code. It is the logarithm of the Shtarkov sum over k of
+    C(n,k) (k/n)^k (1-k/n)^(n-k)."""
+
+def binomial_entropy(n: Argument, p: Argument) -> Real:
+    """The entropy of the count K: n h(p) - E ln C(n,K)."""
+
+def beta(a: Argument, b: Argument) -> Real:
+    """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b)."""
+
+def log_beta(a: Argument, b: Argument) -> Real:
+    """The logarithm of the Beta function, ln B(a,b)."""
+
+def gamma(x: Argument) -> Real:
+    """The Gamma function."""
+
+def log_gamma(x: Argument) -> Real:
+    """The logarithm of the Gamma function."""
+
+def digamma(x: Argument) -> Real:
+    """The digamma function psi(x), the derivative of ln Gamma(x)."""
+
+def digamma_difference(x: Argument, y: Argument) -> Real:
+    """The difference psi(x) - psi(y)."""
+
+def binomial(n: Argument, k: Argument) -> Real:
+    """The multiplicity C(n,k): how many messages of n trials have k heads."""
+
+def bits(x: Argument) -> Real:
+    """x nats in bits: x/ln 2."""
+
+def log(x: Argument) -> Real:
+    """The natural logarithm."""
+
+def exp(x: Argument) -> Real:
+    """e^x."""
+
+def sqrt(x: Argument) -> Real:
+    """The square root."""

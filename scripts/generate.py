@@ -1,0 +1,73 @@
+"""Write the two files that come from the catalogue: the editors' stub and the quantities page.
+
+Run it with the project's Python after changing a quantity. A test checks that they are current.
+"""
+
+import textwrap
+from itertools import groupby
+from pathlib import Path
+
+import exactbeta
+from exactbeta.quantities import FUNCTIONS, QUANTITIES
+
+ROOT = Path(__file__).parent.parent
+FAMILIES = {
+    "special": "Gamma, Beta and digamma",
+    "distribution": "The Beta distribution",
+    "information": "Information",
+    "coding": "Coding",
+}
+
+
+def stub():
+    lines = ["# Written by scripts/generate.py.", "", "from .real import Argument"]
+    for module, names in exactbeta._HOMES.items():
+        lines += [f"from .{module} import {name} as {name}" for name in names]
+    lines += ["", "__version__: str"]
+    for name in (*QUANTITIES, *exactbeta._ELEMENTARY):
+        entry = FUNCTIONS[name]
+        parameters = (
+            f"{p}: Argument" + ("" if p in entry.required else ' = "1/2"') for p in entry.parameters
+        )
+        doc = textwrap.fill(entry.definition, 90, subsequent_indent="    ")
+        lines += ["", f"def {name}({', '.join(parameters)}) -> Real:", f'    """{doc}"""']
+    return "\n".join(lines) + "\n"
+
+
+def _domains(entry):
+    rules = groupby(entry.domains.items(), lambda item: item[1].rule)
+    return "; ".join(f"{', '.join(name for name, _ in names)}: {rule}" for rule, names in rules)
+
+
+def page():
+    others = (name for name in FUNCTIONS if name.isidentifier() and name not in QUANTITIES)
+    text = f"""# Quantities
+
+<!-- Written by scripts/generate.py. -->
+
+Each is a Python function in `exactbeta`, and a function of the same name in expressions.
+Information is in nats; `bits(x)` is x/ln 2. `[a,b]` is an optional prior, Jeffreys' (1/2, 1/2)
+unless given. K is Binomial(n,p), and 0 ln 0 is 0. Rates 0 and 1, and n = 0, are ordinary inputs
+wherever the definition has a value, which may be `inf` or `-inf`. Arguments may be irrational.
+
+## Expressions
+
+Expressions have `+ - * /`, powers as `^` or `**`, parentheses, variables, the quantities, and
+`{" ".join(others)}`.
+They are parsed, never executed. Literals are exact: `0.1` is 1/10, and `1e-300` and `0x1.8p-3` are
+what they say. A bare quantity name is a call on its parameters' names: `redundancy` is
+`redundancy(n,p)`, or `redundancy(n,p,a,b)` when a and b are both bound.
+"""
+    for family, title in FAMILIES.items():
+        text += f"\n## {title}\n\n| Quantity | Definition | Arguments |\n|:--|:--|:--|\n"
+        for entry in QUANTITIES.values():
+            if entry.family == family:
+                text += f"| `{entry.signature}` | {entry.definition} | {_domains(entry)} |\n"
+    return text
+
+
+FILES = {"exactbeta/__init__.pyi": stub, "docs/quantities.md": page}
+
+if __name__ == "__main__":
+    for name, make in FILES.items():
+        (ROOT / name).write_text(make())
