@@ -23,7 +23,7 @@ from .tables.verify import Verification as Verification
 from .asymptotics.expansion import expand as expand
 from .asymptotics.expansion import Expansion as Expansion
 from .asymptotics.check import check as check
-from .asymptotics.check import Check as Check
+from .asymptotics.residuals import Check as Check
 from .references.golden import golden as golden
 from .references.audit import audit as audit
 from .references.findings import Audit as Audit

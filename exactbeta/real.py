@@ -1,6 +1,7 @@
 """`Real`: a number held as an expression, and computed only when digits are asked for."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 
@@ -160,12 +161,14 @@ class Real:
         return f"Real({printer.text(self.term, 2000)!r})"
 
     def __format__(self, spec: str) -> str:
-        """Takes `.Nf` for decimals, and `.Ng` or `.Ne` for significant digits."""
-        if not spec:
-            return str(self)
-        count, kind = spec[1:-1], spec[-1]
-        if spec[0] != "." or not count.isdecimal() or kind not in "efg":
-            raise InputError(f"a Real's format must be like .10f, .10e or .10g, got '{clip(spec)}'")
+        """Takes `.Nf` for decimals and `.Ng` or `.Ne` for significant digits, after any width."""
+        match = re.fullmatch(r"(.?[<>^])?([1-9][0-9]*)?(?:\.([0-9]{1,7})([efg]))?", spec)
+        if match is None:
+            raise InputError(f"a Real's format must be like .10f or >20.10g, got '{clip(spec)}'")
+        text = self._formatted(match[3], match[4]) if match[4] else str(self)
+        return format(text, (match[1] or ">") + (match[2] or ""))
+
+    def _formatted(self, count: str, kind: str) -> str:
         if kind != "e":
             return self.decimals(int(count)) if kind == "f" else self.digits(int(count))
         negative, m, exponent = decide(self.term, cached_notation(int(count) + 1).lattice)

@@ -136,6 +136,18 @@ def test_our_own_expansions_are_sharp(cli, args):
     assert result.out.count("consistent and sharp") == 1 + ("," in args)
 
 
+@pytest.mark.parametrize(
+    "expression, grids, claim, error, verdict",
+    [
+        ("cdf(1/2,floor(n/2),n-floor(n/2))", [], "1/2", "1/n", "inconsistent"),
+        ("redundancy", ["p=1e-40"], LAW, "1/n", "consistent and sharp"),
+        ("log(n)/(log(n)+100)", [], "0", "1", "inconclusive"),
+    ],
+)
+def test_claims_that_mislead(expression, grids, claim, error, verdict):
+    assert xb.check(expression, grids, claim=claim, error=error).verdict == verdict
+
+
 def test_rows(cli):
     result = cli(
         "check",

@@ -99,6 +99,13 @@ def test_continued_fraction(x, a, b, exact):
     assert_truncated(lower_tail(at, 2, 12), arb_tail(q(x), q(a), q(b)), 1e-3)
 
 
+@pytest.mark.parametrize("x", ["0.3", "0.45", "0.6", "0.8"])
+def test_the_fraction_waits_until_no_pole_lies_between_its_ends(x):
+    """Above the mean, the early convergents close in on the wrong number."""
+    enclosure = lower_tail(point(x, "3/2", "80.5"), 1, 2)
+    assert_truncated(enclosure, arb_tail(q(x), q("3/2"), q("80.5")), 1)
+
+
 @pytest.mark.parametrize("x, a, b, reach", [("0.3", 300, 700, -0.125), ("0.01", "1/2", 30, 0.25)])
 def test_taylor_step(x, a, b, reach):
     at = point(x, a, b)

@@ -125,7 +125,8 @@ def test_table_files(format):
 
 
 def test_manifests():
-    text = 'index = "i.md"\n[[table]]\nfile = "t.csv"\ncolumns = ["gamma"]\ngrids = ["x=1..3"]\ndigits = 5\n'
+    text = 'index = "i.md"\n[[table]]\nfile = "t.csv"\n'
+    text += 'columns = ["gamma"]\ngrids = ["x=1..3"]\ndigits = 5\n'
 
     def action(draw):
         Path("tables.toml").write_bytes(mutated(draw, text).encode(errors="surrogatepass"))

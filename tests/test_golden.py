@@ -42,10 +42,20 @@ def test_values_are_those_of_the_float_inputs():
 
 
 def test_grids_pin_and_bound():
-    rows = floats("cdf", "ordinary,tiny,huge", "a=0.1,3", "b=a..5")
+    rows = floats("cdf", "ordinary", "a=0.1,3", "b=a..5")
     assert {a for _, a, _, _ in rows} == {0.1, 3}
     assert all(a <= b <= 5 for _, a, b, _ in rows)
     assert len({b for _, _, b, _ in rows}) > 30
+
+
+def test_a_regime_keeps_its_meaning_within_bounds():
+    rows = list(xb.golden("log_beta", ["a=1000..2000", "b=2..9"], count=30))
+    assert {row[0] for row in rows} <= {"ordinary", "whole", "huge", "lopsided"}
+    assert all((2 * float(row[1])).is_integer() for row in rows if row[0] == "whole")
+    with pytest.raises(xb.InputError, match="outside the grid"):
+        xb.golden("beta", ["a=1..100", "b=1..100"], regimes="tiny")
+    with pytest.raises(xb.InputError, match="beyond the largest float"):
+        xb.golden("beta", "a=1e5..1e6", float="binary16")
 
 
 def test_other_options_keep_the_inputs():
@@ -105,6 +115,7 @@ def test_ulps(cli):
         ("x-1", 1, "1.5e-323", 1, "3.000"),
         ("x-1", 1, "0x1p+0", 1, "2.024e323"),
         ("x", 1, "1.0000000000000002D0", 0, "1.000"),
+        ("x-2^-200", 1.5, "1.5000000000000002", 1, "1.000"),
         ("x", 1, "NaN", 1, None),
         ("log(x)", -1, "nan", 0, None),
     ],
@@ -142,3 +153,14 @@ def test_a_python_function(cli):
         == 99
     )
     assert "cannot load" in cli("audit", "mean", "--against", "nowhere:f(a,b)").err
+
+
+def test_an_unruly_function(cli):
+    Path("unruly.py").write_text(
+        "import time\ndef f(x):\n    print(x)\n    time.sleep(9*(x==2))\n    raise SystemExit\n"
+    )
+    Path("in.csv").write_text("x\n1\n2\nfoo\n")
+    options = "--from in.csv --float binary64 --timeout 2 --keep-going --format json"
+    report = json.loads(cli("audit", "gamma", "--against", "unruly:f", *options.split()).out)
+    assert (report["exceptions"], report["unjudged"]) == (2, 1)
+    assert "timeout" in report["worst"][1]["got"]

@@ -22,6 +22,9 @@ SAME = {
     "spaces": "  a       b\n-----  -----\n  0.5  1250.25  # first\n1.0D-3 \t 3\n",
     "numpy": "# a b\n5.0e-01 1.25025E+03\n1e-3 0x1.8p1\n",
     "markdown": "| a | b |\n|--|--|\n| 1/2 | 1250.25 |\n| 0.001 | 3 |\n",
+    "cells of many lines": 'a,b,note\n0.5,1250.25,"one\n# two\n"\n#1,2,off\n0.001,3,x\n',
+    "pandas": '{"a":{"0":0.5,"1":0.001},"b":{"0":1250.25,"1":3}}',
+    "pandas split": '{"columns":["a","b"],"index":[0,1],"data":[[0.5,1250.25],[0.001,3]]}',
     "joined": "a,b\n0.5,1250.25\na,b\n0.001,3\n",
     "json": '[{"a": 0.5, "b": 1250.25}, {"b": "3", "a": 0.001}]',
     "json by columns": '{"A": [0.5, 1e-3], "B": [1250.25, 3]}',
@@ -67,6 +70,11 @@ def test_without_a_header(text):
         ("a,b\n1,2\nTotal,3\n", "line 3: a must be a number, got 'Total'"),
         ("a,b\n1/2/2026,2\n", "looks like a date"),
         ("id,a,b\n#1,1,2\n", "line 2: it may be a comment or a row"),
+        ("a,b\n1,2\n#ZAHL!,3\n", "line 3: a must be a number"),
+        ("id,a,b\n!1,1,2\n", "line 2: it may be a comment or a row"),
+        ('a,b,c\n1,2,"5 inch\n3,4,"x\n', "line 2: a quote is not closed"),
+        ('a,b,c\n1,2,"5 inch\n', "line 2: a quote is not closed"),
+        ("a,b\n1.234-05,2\n", "exponent without its letter"),
         ("1,2\n3,4\n", "--columns"),
         ("1,2\na,b\n3,4\n", "line 1: a row stands above the header"),
         ("a,a,b\n1,2,3\n", "2 columns named 'a'"),
@@ -97,3 +105,24 @@ def test_a_prior_from_the_file_is_announced(cli):
 def test_standard_input_with_a_grid():
     result = process("table", "binomial", "k=0..n", "--from", "-", "--decimals", 0, input="n\n2\n")
     assert result.out.split()[3:] == list("201212221")
+
+
+def test_a_bad_first_row_is_not_taken_for_a_title():
+    for text in ("3,ERR\n4,6\n", "3,\n4,6\n"):
+        with pytest.raises(xb.InputError, match="line 1"):
+            read(text, header="a,b")
+    assert read("1,2,ok,fine\n", header="a,b,s,t") == [["1", "2"]]
+
+
+def test_a_prior_in_only_some_rows():
+    Path("in.jsonl").write_text('{"k":1,"n":1}\n{"k":1,"n":1,"a":1,"b":1}\n')
+    with pytest.raises(xb.InputError, match="line 2: it has 'a'"):
+        xb.table("predictive", source="in.jsonl")
+
+
+def test_keep_going_past_a_bad_cell(cli):
+    Path("in.csv").write_text("x\nfoo\n3\n")
+    result = cli("table", "gamma", "--from", "in.csv", "--keep-going", "--digits", 1, "-o", "t.csv")
+    assert (result.status, result.err) == (2, "in.csv, line 2: x must be a number, got 'foo'\n")
+    assert Path("t.csv").read_text().endswith("invalid,invalid\n3,2\n")
+    assert xb.verify("t.csv").ok

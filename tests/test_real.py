@@ -57,7 +57,7 @@ def test_a_real_is_a_number():
     assert (float(pi), int(-pi), math.ceil(pi), round(pi)) == (math.pi, -3, 4, 3)
     assert round(pi, 2) == Fraction(314, 100)
     assert pi.interval(3) == (Fraction("3.14"), Fraction("3.15"))
-    assert f"{pi:.2f} {pi:.2e} {pi:.2g}" == "3.14 3.14e+00 3.1"
+    assert f"{pi:.2f} {pi:.2e} {pi:4.2g}" == "3.14 3.14e+00  3.1"
     assert 3 < pi < Fraction(22, 7) and pi != math.pi and pi == xb.gamma(0.5) ** 2
     assert not pi - pi
     assert xb.surprisal(0) == math.inf > pi

@@ -7,8 +7,10 @@ from fractions import Fraction
 import gmpy2
 import numpy
 import pytest
+from flint import arb
 
 import exactbeta as xb
+from exactbeta.rounding import Lattice
 
 MODES = {
     "nearest": (decimal.ROUND_HALF_EVEN, gmpy2.RoundToNearest),
@@ -113,6 +115,11 @@ def test_shortest_style(kind):
 )
 def test_text(expression, digits, mode, text):
     assert xb.evaluate(expression).digits(digits, mode) == text
+
+
+def test_a_ball_that_reaches_into_the_finer_decade_below():
+    assert Lattice(10, 3).round(arb("1.0001", "0.0002")) == (False, 100, -2)
+    assert Lattice(10, 3).round(arb("1.0001", "0.0008")) is None  # 0.9993 rounds to 0.999
 
 
 def test_a_huge_exponent_is_never_written_out():

@@ -88,6 +88,14 @@ def test_rows_from_a_file(edit, message):
     assert message in fault
 
 
+def test_what_was_not_checked_is_said(cli):
+    text = xb.table("gamma", "x=3", digits=1, keep_going=True).text("csv")
+    Path("t.csv").write_text(text.replace("x,gamma\n3,2", "x,gamma,bits\n3,refused,9"))
+    result = cli("verify", "t.csv")
+    assert result.status == 3
+    assert result.out.endswith("1 undecided cell, 1 row; not checked: bits\n")
+
+
 def test_exit_codes(cli):
     text = (SHIPPED / "regret.csv").read_text()
     Path("wrong.csv").write_text(text.replace("1,0,0.6931471805", "1,0,0.6931471806"))

@@ -118,7 +118,9 @@ def _read(points: Sequence[Point]) -> Reading:
         steady = all(slope * slopes[-1][1] > 0 for _, slope in slopes)
         rising = slopes[-1][1] * last > 0
         # Steps like those of ln ln n, or larger, add up without bound.
-        if steady and max(decays) < (1.1 if rising else 0.02):
+        # Steps that shrink ever faster, like those of ln n/(ln n + 100), may not.
+        is_unbounded = rising and max(decays) < 1.1 and decays[-1] < max(decays[0], 0) + 0.01
+        if steady and (is_unbounded or max(decays) < 0.02):
             return Reading(INCONSISTENT, "residual/error grows without bound")
         if min(decays) > 1.4:
             estimates = [(last, (last - ratios[-2]) * tail[-1][0] / (decays[-1] - 1))]

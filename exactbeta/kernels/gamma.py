@@ -3,7 +3,7 @@
 from flint import arb, ctx, fmpq, fmpz
 
 from ..errors import Unresolved
-from .balls import ZERO, Scalar, exp, magnitude
+from .balls import HALF, ZERO, Scalar, exp, magnitude
 from .work import MEMO, extra_bits, function_cost, spend
 
 _SIMPLE = fmpz(100)  # the largest denominator that is worth remembering
@@ -66,7 +66,7 @@ def gamma(x: Scalar) -> arb:
 def _sin_cos_pi(x: Scalar) -> tuple[arb, arb]:
     """A rational is reduced exactly first, so that it may lie as near a pole as it likes."""
     spend(function_cost(ctx.prec))
-    whole = x.round() if type(x) is fmpq else 0
+    whole = (x + HALF).floor() if type(x) is fmpq else 0
     sine, cosine = arb(x - whole).sin_cos_pi()
     return (-sine, -cosine) if whole % 2 else (sine, cosine)
 

@@ -4,7 +4,7 @@ For both, every derivative of even order from 2 up is positive and decreasing on
 convex and above -1. The bounds in `binomial_sum` and `binomial_moments` rest on that.
 """
 
-from itertools import accumulate, repeat
+from itertools import accumulate
 from typing import Protocol
 
 from flint import arb, arb_series, ctx, fmpq, fmpz
@@ -55,7 +55,8 @@ class LogGamma:
             p, q = int(first.p), int(first.q)
             steps = [_log_whole(p + i * q) - _log_whole(q) for i in range(count - 1)]
         else:
-            steps = [*map(arb.log, accumulate(repeat(1, count - 2), initial=arb(first)))]
+            ball = arb(first)
+            steps = [(ball + i).log() for i in range(count - 1)]
         return list(accumulate(steps, initial=self.at(start)))
 
     def series(self, point: arb, length: int) -> arb_series:

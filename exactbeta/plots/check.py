@@ -7,7 +7,7 @@ from ..tables.sheet import Path
 from .canvas import as_float, label_powers, panels, plain, signed_log
 
 if TYPE_CHECKING:
-    from ..asymptotics.check import Check
+    from ..asymptotics.residuals import Check
 
 
 def plot_check(check: "Check", path: Path) -> None:

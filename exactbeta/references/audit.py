@@ -23,7 +23,13 @@ from .judging import Judge
 
 
 def _file(
-    expression: str, grids: Grids, source: Path, header: Any, column: str | None, notation: Notation
+    expression: str,
+    grids: Grids,
+    source: Path,
+    header: Any,
+    column: str | None,
+    notation: Notation,
+    keep_going: bool,
 ) -> tuple[Evaluator, Iterator[Row], list[str]]:
     pairs, values = assignments(grids), [column] if column else []
     sheet, names = open_source(source, header, [expression], pairs, values)
@@ -34,7 +40,7 @@ def _file(
     words = (
         ["regime"] if "regime" not in (*names, column) and sheet.index("regime") is not None else []
     )
-    rows = file_rows(sheet, names, parsed, words, values)
+    rows = file_rows(sheet, names, parsed, words, values, keep_going)
     padded = (row if words else row._replace(texts=("", *row.texts)) for row in rows)
     return evaluator, padded, prior_notes(evaluator.columns, names)
 
@@ -81,6 +87,8 @@ def audit(
             "say how to read the file, since it changes the answer: --float binary64 if its numbers"
             " are floats, or --decimal if they are exact as printed"
         )
+    if source is not None and regimes:
+        raise InputError("--regime chooses among sampled inputs, so it does not go with --from")
     rows: Iterable[Row]
     total, notes = None, list[str]()
     if source is None:
@@ -95,12 +103,14 @@ def audit(
     else:
         column = None if is_function else str(against)
         notation = Notation(float=float) if float else Notation(15)
-        evaluator, rows, notes = _file(expression, grids, source, header, column, notation)
+        evaluator, rows, notes = _file(
+            expression, grids, source, header, column, notation, on_failure is not None
+        )
     evaluator.cache, evaluator.timeout = running.cache, running.timeout
     if callable(against):
         rows = subjects.called(against, evaluator.names, rows, evaluator)
     elif is_function:
-        rows = subjects.called(*subjects.load(against, evaluator.names), rows, evaluator)
+        rows = subjects.called(*subjects.named(against, evaluator.names), rows, evaluator)
 
     name = getattr(against, "__name__", str(against))
     result = Audit(

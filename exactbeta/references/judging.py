@@ -117,6 +117,8 @@ class Judge:
 
     def __call__(self, row: Row) -> Judgement | ExactBetaError:
         evaluator = self.evaluator
+        if row.problem:
+            return InputError(f"{row.place}: {row.problem}")
         regime, got = row.texts
         values, inputs = evaluator.inputs(row.values)
         kind = "nan" if got == "nan" else "exception" if got.startswith(RAISED) else "value"

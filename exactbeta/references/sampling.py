@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from ..arithmetic.protocol import Infinity
 from ..choices import REGIMES
 from ..decide import sign_of
-from ..errors import DomainError
+from ..errors import DomainError, InputError, clip
 from ..expression.terms import Node, Term, bind, descendants, operate
 from ..kernels.balls import HALF, ONE, ZERO
 from ..quantities import domains
-from ..tables.columns import Column
+from ..tables.columns import Column, to_float
 from ..tables.grids import Grid
 from .draws import TWO, Draws
 
@@ -28,6 +29,13 @@ _BY_DOMAIN = {
     domains.SINE: "rate",
     domains.POSITIVE: "shape",
     domains.NON_NEGATIVE: "shape",
+}
+_COUNTS = ("count", "heads", "outcome")
+# The roles whose draw makes a regime what it is, so that a grid may not replace it.
+_DEFINING = {
+    "near-mean": ("point", "level", "heads"),
+    "far-tails": ("point", "level", "heads"),
+    "endpoints": ("point", "level", "heads", "rate", "real"),
 }
 _TWINS = {"c": "a", "d": "b"}  # a divergence vanishes where these agree
 
@@ -95,34 +103,48 @@ class Sample(dict[str, Term]):
         self.draws, self.regime, self.attempt = draws, regime, attempt
         self.roles, self.grids = roles, grids
         self.drawing: set[str] = set()
-        sized = [name for name, role in roles.items() if role.kind in ("shape", "real", "count")]
-        self.odd_one = draws.pick(sized) if sized else None
+        free = [name for name in roles if name not in grids or grids[name].has_range]
+        sized = [name for name in free if roles[name].kind in ("shape", "real", "count")] or free
+        self.odd_one = draws.pick(sized) if sized else None  # the one that must be extreme
 
     def __missing__(self, name: str) -> Term:
         role, grid = self.roles[name], self.grids.get(name)
         if name in self.drawing:
             raise DomainError(f"{name} depends on itself through the grids")
         self.drawing.add(name)
-        is_count = role.kind in ("count", "heads", "outcome")
+        is_count = role.kind in _COUNTS
         value: Term = getattr(self, "_" + role.kind)(name, role)
         if grid is not None:
-            value = self._within(grid, value, is_count)
+            value = self._within(grid, value, role.kind)
         if not is_count or type(value) is not fmpq or value.q != 1:
             value = self.draws.nearest(value)
         self[name] = value
         return value
 
-    def _within(self, grid: Grid, drawn: Term, is_count: bool) -> Term:
+    def _within(self, grid: Grid, drawn: Term, kind: str) -> Term:
         """The regime's draw if the grid allows it; otherwise one of the grid's own."""
         draws = self.draws
         item = grid.choice(self, draws.whole)
+        ends = item if isinstance(item, tuple) else (item, item)
+        if all(isinstance(to_float(end, draws.lattice), Infinity) for end in ends) and (
+            kind not in _COUNTS and sign_of(ends[0]) == sign_of(ends[1])
+        ):
+            raise InputError(f"grid {clip(str(grid))} lies beyond the largest float")
         if not isinstance(item, tuple):
             return item
         low, high = sorted(draws.nearest(end) for end in item)
         if low <= (value := draws.nearest(drawn)) <= high:
             return value
+        extreme = grid.name == self.odd_one and self.regime in ("tiny", "huge", "lopsided")
+        if extreme or kind in _DEFINING.get(self.regime, ()):
+            raise DomainError(f"the regime lies outside the grid {clip(str(grid))}")
         value = draws.between(low, high)
-        return max(fmpq(value.floor()), fmpq(low.ceil())) if is_count else value
+        if kind in _COUNTS or (self.regime == "whole" and kind in ("shape", "real")):
+            parts = 1 if kind in _COUNTS else 2
+            value = fmpq(max((value * parts).floor(), (low * parts).ceil()), parts)
+        if value > high:
+            raise DomainError(f"the grid {clip(str(grid))} holds no value of this regime")
+        return value
 
     def _reach(self, least: int, most: int) -> int:
         """An exponent from least to most, with small ones about as likely as large ones."""

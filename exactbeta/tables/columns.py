@@ -26,6 +26,7 @@ class Row(NamedTuple):
     place: str  # where it came from, for messages; may be empty
     values: dict[str, Term]
     texts: tuple[str, ...] = ()  # cells that are carried along, such as a regime
+    problem: str = ""  # why it has no values, if it was kept in spite of that
 
 
 class Column:
@@ -122,6 +123,8 @@ class Evaluator:
 
     def inputs(self, values: Mapping[str, Term]) -> tuple[Mapping[str, Term], list[str]]:
         """The values as the columns see them, and as they are written."""
+        if not values:
+            return values, [INVALID] * len(self.names)
         if self.notation.float is None:
             return values, [
                 spell(value) if type(value := values[name]) is fmpq else printer.text(value)
@@ -153,6 +156,9 @@ class Evaluator:
     def __call__(self, row: Row) -> tuple[list[str], list[ExactBetaError]]:
         """A row's cells, and the errors of those that failed."""
         values, cells = self.inputs(row.values)
+        if row.problem:
+            problem = InputError(f"{row.place}: {row.problem}")
+            return cells + [INVALID] * len(self.columns), [problem]
         failures = []
         for column in self.columns:
             try:

@@ -39,7 +39,8 @@ class _Range(NamedTuple):
         if not index:
             return self.first
         join, repeat = ("*", "^") if self.geometric else ("+", "*")
-        return as_rational(operate(join, self.first, operate(repeat, self.step, fmpq(index))))
+        move = self.step if index == 1 else operate(repeat, self.step, fmpq(index))
+        return as_rational(move if self.first == 0 else operate(join, self.first, move))
 
 
 def split_items(text: str) -> list[str]:
@@ -119,7 +120,8 @@ class Grid:
         try:
             self.items = [_item(part, bound) for part in split_items(self.text)]
         except ExactBetaError as error:
-            raise self._blamed(error, {}) from None
+            hint = " (a grid can use only the variables before it)" * ("no value" in str(error))
+            raise self._blamed(type(error)(f"{error}{hint}"), {}) from None
         self.has_range = any(isinstance(item, _Range) for item in self.items)
         terms = (t for item in self.items for t in (item[:3] if type(item) is _Range else [item]))
         self.uses = {name for term in terms for name in variables(term)}  # type: ignore[arg-type]

@@ -31,7 +31,7 @@ class JsonSheet(Sheet):
             rows = self._document(_load(name, read_whole(name, chain(top, rest))))
             self.records = ((f"row {n}", row) for n, row in enumerate(rows, 1))
         first = list(islice(self.records, 1))
-        if first and isinstance(first[0][1], dict) and "provenance" in first[0][1]:
+        if first and isinstance(top_row := first[0][1], dict) and [*top_row] == ["provenance"]:
             self.provenance, first = first[0][1]["provenance"], list(islice(self.records, 1))
         self.first = first[0][1] if first else None
         self.records = chain(first, self.records)
@@ -40,11 +40,17 @@ class JsonSheet(Sheet):
         if isinstance(document, dict):
             self.provenance = document.pop("provenance", None)
             inner = [document[key] for key in ("rows", "data", "columns") if key in document]
+            if len(inner) == 2 and isinstance(inner[0], list) and isinstance(inner[1], list):
+                return [inner[1], *inner[0]]  # pandas' "split": names, and lists of cells
             document = inner[0] if inner else document
         if isinstance(document, list):
             return document
         if isinstance(document, dict):
-            columns = {key: cells for key, cells in document.items() if isinstance(cells, list)}
+            columns = {
+                key: list(cells.values()) if isinstance(cells, dict) else cells  # pandas' default
+                for key, cells in document.items()
+                if isinstance(cells, list | dict)
+            }
             if len({*map(len, columns.values())}) == 1:
                 rows = zip(*columns.values(), strict=True)
                 return [dict(zip(columns, row, strict=True)) for row in rows]
@@ -62,5 +68,8 @@ class JsonSheet(Sheet):
                 row = dict(zip(self.header, row, strict=True))
             if not isinstance(row, dict):
                 raise self.error(place, f"expected a row with {clip(', '.join(self.header))}")
+            for name in self.absent:
+                if self.index(name, list(row)) is not None:
+                    raise self.error(place, f"it has '{name}', which the first row lacks")
             cells = [row.get(self.header[i], "") for i in wanted]
             yield place, ["null" if cell is None else str(cell).strip() for cell in cells]

@@ -78,8 +78,8 @@ def read(sheet: Sheet) -> Provenance:
     found = _from_comments(sheet.comments) if sheet.provenance is None else sheet.provenance
     if not isinstance(found, dict) or _TITLE not in found:
         raise InputError(
-            f"{sheet.name} has no provenance: verify reads the csv, json and jsonl tables that"
-            " exactbeta writes, and audit judges other tables"
+            f"{sheet.name} has no table's provenance: verify reads the csv, json and jsonl that"
+            " table, golden and build write, and audit judges other tables"
         )
     if found[_TITLE] != str(VERSION):
         raise InputError(

@@ -13,6 +13,8 @@ from .json_sheet import JsonSheet
 from .sheet import LOOKAHEAD, Path, Sheet, read_lines
 from .text_sheet import TextSheet
 
+# A spreadsheet turns 1/2 into a date, and Fortran may write 1.2e-5 as 1.2-05.
+_NOT_ARITHMETIC = re.compile(r"\d+[-/]\d+[-/]\d+|-?[\d.]+[-+]\d+")
 _JSON_START = re.compile(r"""\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))""")
 
 
@@ -31,7 +33,7 @@ def open_sheet(path: Path) -> Sheet:
         return TextSheet(name, top, rest)
     one_each = filled[0][0] + filled[0][-1] in ("{}", "[]") and (
         len(filled) > 1
-        or not re.search(r"\[|^\{\s*\"(rows|columns)", filled[0])
+        or not re.search(r"\[|:\s*\{", filled[0])
         or os.fspath(path).lower().endswith((".jsonl", ".ndjson"))
     )
     return JsonSheet(name, top, rest, one_each)
@@ -43,8 +45,11 @@ def cell_values(names: Sequence[str], cells: Sequence[str]) -> dict[str, Term]:
     for name, cell in zip(names, cells, strict=False):
         if not cell or cell == "nan":
             raise InputError(f"{name} must be a number, got {cell or 'an empty cell'}")
-        if re.fullmatch(r"\d+[-/]\d+[-/]\d+|\d+-\d+", cell):  # a spreadsheet's idea of 1/2
-            raise InputError(f"{name} must be a number, got what looks like a date, {cell}")
+        if _NOT_ARITHMETIC.fullmatch(cell):
+            raise InputError(
+                f"{name} must be a number, got what looks like a date, a range or an exponent"
+                f" without its letter, {clip(cell)}"
+            )
         try:
             values[name] = as_rational(constant(cell))
         except ExactBetaError as error:

@@ -64,6 +64,7 @@ class Sheet(ABC):
         self.name = name
         self.header: list[str] = []
         self.comments: list[str] = []  # those near the top
+        self.absent: list[str] = []  # optional columns that no later row may bring in
         self.provenance: Any = None  # that of a JSON file
 
     @abstractmethod

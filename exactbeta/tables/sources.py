@@ -50,6 +50,7 @@ def open_source(
     sheet.find_header([*needed, *also], given and [name.strip() for name in given])
     taken = {sheet.index(name) for name in (*needed, *also)} | {None}
     prior = [n for n in "ab" if n in optional and n not in gridded and sheet.index(n) not in taken]
+    sheet.absent = [n for n in "ab" if n in optional and n not in (*gridded, *needed, *prior)]
     return sheet, needed + prior
 
 
@@ -69,6 +70,7 @@ def file_rows(
     grids: Sequence[Grid],
     words: Sequence[str] = (),
     numbers: Sequence[str] = (),
+    keep_going: bool = False,
 ) -> Iterator[Row]:
     """Each row of a file with each of the grids'. Columns `words` and `numbers` come as texts."""
     from .reading import cell_values
@@ -80,7 +82,10 @@ def file_rows(
         try:
             given = cell_values(names, cells[carried:])
         except InputError as error:
-            raise sheet.error(place, error) from None
+            if not keep_going:
+                raise sheet.error(place, error) from None
+            yield Row(f"{sheet.name}, {place}", {}, problem=str(error))
+            continue
         for values in expand(grids, given):
             yield Row(f"{sheet.name}, {place}", values, tuple(cells[:carried]))
     if empty:

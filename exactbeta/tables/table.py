@@ -177,7 +177,7 @@ def table(
     evaluator = Evaluator([Column(t, names, exact) for t in texts], names, notation, engine, budget)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
     evaluator.keep_going = keep_going
-    listed = None if sheet is None else file_rows(sheet, from_file, parsed)
+    listed = None if sheet is None else file_rows(sheet, from_file, parsed, keep_going=keep_going)
     result = Table(evaluator, parsed, running, listed, pivot=pivot)
     result.notes, result.source = prior_notes(evaluator.columns, from_file), source
     return result

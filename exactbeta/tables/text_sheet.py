@@ -10,7 +10,9 @@ from ..errors import InputError
 from .sheet import Cells, Sheet
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
-_COMMENT = re.compile(r"""\s*"?(#(?!N/A|NUM!|VALUE!|DIV/0!|REF!|NAME\?|##+\s*[,;\t])|%|//|!)""")
+# A spreadsheet's error code, such as #N/A or #NUM!, or its ##### is a cell and not a comment.
+_COMMENT = re.compile(r"""\s*"?(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
+_TIGHT_MARK = re.compile(r'\s*"?(#|%|//|!)(?=\S)')
 _RULE = re.compile(r"[-=:|+\s,;\"]*")  # blank, or a line drawn under the header
 _NUMBER_START = re.compile(r"""['(]*[-+\u2212]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
 
@@ -66,7 +68,7 @@ class TextSheet(Sheet):
         if not self.content:
             raise InputError(f"{self.name} has no rows")
         if given is not None:
-            return self._take_header(given)
+            return self._take_header(required, given)
         found = None
         for candidate in self._headers(required):
             if found is None or candidate[0] > found[0]:
@@ -86,52 +88,64 @@ class TextSheet(Sheet):
             if len(cells) == len(self.header) > 1 and all(map(_NUMBER_START.match, cells)):
                 raise self.error(f"line {i + 1}", f"a row stands above the header, line {at + 1}")
 
-    def _take_header(self, given: Sequence[str]) -> None:
+    def _take_header(self, required: Sequence[str], given: Sequence[str]) -> None:
+        """The rows start at the first line that has a number where one is required."""
         self.header = list(given)
+        self._require(required)
+        wanted = [*map(self.index, required)]
         for at in self.content[:100]:
             line = self.top[at]
             fitting = [d for d in _DELIMITERS if len(_split(line, d)) == len(given)]
-            if " " in fitting and not any(cell[-1] in ",;" for cell in _split(line, " ")):
+            if " " in fitting and not any(cell[-1:] in ",;" for cell in _split(line, " ")):
                 fitting.insert(0, " ")
-            cells = _split(line, fitting[0]) if fitting else re.split(r"[\s,;|]+", line.strip())
-            numbers = sum(bool(_NUMBER_START.match(cell)) for cell in cells)
-            if 2 * numbers > len(cells) or (fitting and _NUMBER_START.match(cells[-1])):
-                if not fitting:
-                    raise self.error(
-                        f"line {at + 1}", f"--columns names {len(given)} fields, got {len(cells)}"
-                    )
+            if fitting and self._numbers(at, fitting[0], wanted):
                 self.start, self.delimiter = at, fitting[0]
                 return
-        raise InputError(f"{self.name} has no row of {len(given)} numbers near its top")
+            cells = re.split(r"[\s,;|]+", line.strip(" \t\n,;|"))
+            if 2 * sum(bool(_NUMBER_START.match(cell)) for cell in cells) > len(cells):
+                message = f"--columns names {len(given)} fields, got {len(cells)}"
+                raise self.error(f"line {at + 1}", message)
+        raise InputError(f"{self.name} has no row of {len(given)} fields near its top")
+
+    def _is_like_a_row(self, line: str, wanted: Sequence[int]) -> bool:
+        """Whether a line has all its fields, and numbers in the wanted ones after the first."""
+        cells, others = _split(line, self.delimiter), [i for i in wanted if i]
+        if len(cells) != len(self.header) or not others:
+            return False
+        return all(_NUMBER_START.match(cells[i]) for i in others)
 
     def _records(self, wanted: Sequence[int]) -> Iterator[Cells]:
-        number, width, last = 0, len(self.header), max(wanted, default=0)
+        width, last = len(self.header), max(wanted, default=0)
+        number, opened = 0, None  # `opened` is the first line of a record that is being read
 
         def lines() -> Iterator[str]:
-            nonlocal number
+            nonlocal number, opened
             for number, line in enumerate(chain(self.top[self.start :], self.rest), self.start + 1):
-                if not self._is_skipped(line):
+                if opened is not None and self._is_like_a_row(line, wanted):
+                    break
+                if opened is not None or not self._is_skipped(line):
+                    opened = opened or number
                     yield line
-                elif 0 not in wanted and re.match(r'"?#\w', line):
-                    cells = _split(line, self.delimiter)
-                    if len(cells) == width and all(_NUMBER_START.match(cells[i]) for i in wanted):
+                elif (mark := _TIGHT_MARK.match(line)) and self._is_like_a_row(line, wanted):
+                    is_commented_out = 0 in wanted and _NUMBER_START.match(line, mark.end())
+                    if not is_commented_out:
                         raise self.error(
                             f"line {number}",
-                            "it may be a comment or a row; put a space after its # or remove it",
+                            "it may be a comment or a row; put a space after its mark or remove it",
                         )
+            if opened is not None:
+                raise self.error(f"line {opened}", "a quote is not closed before the next row")
 
         try:
             for cells in _fields(lines(), self.delimiter):
+                place, opened = f"line {opened}", None
                 if cells == self.header:  # files joined end to end
                     continue
                 if len(cells) > width or (len(cells) < width and self.delimiter == " "):
                     hint = "; decimal commas need quotes, or ';' between fields"
-                    raise self.error(
-                        f"line {number}",
-                        f"expected {width} fields, got {len(cells)}"
-                        + (hint if self.delimiter == "," else ""),
-                    )
+                    hint *= self.delimiter == ","
+                    raise self.error(place, f"expected {width} fields, got {len(cells)}{hint}")
                 cells += [""] * (last + 1 - len(cells))
-                yield f"line {number}", [cells[i] for i in wanted]
+                yield place, [cells[i] for i in wanted]
         except csv.Error as error:
             raise self.error(f"line {number}", error) from None

@@ -30,6 +30,7 @@ class Verification:
         self.name, self._on_message = name, on_message
         self.rows = self.fault_count = self.undecided_count = 0
         self.marked = 0  # cells that the table itself marks as failed
+        self.unchecked: list[str] = []  # columns that the provenance does not describe
         self.faults: list[str] = []
         self.undecided: list[str] = []
 
@@ -53,7 +54,8 @@ class Verification:
         counts = {"fault": self.fault_count, "undecided cell": self.undecided_count}
         counts |= {"row": self.rows, "marked cell": self.marked}
         parts = [f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n or what == "row"]
-        return f"{self.name}: {'ok, ' * self.ok}{', '.join(parts)}"
+        extra = f"; not checked: {clip(', '.join(self.unchecked))}" if self.unchecked else ""
+        return f"{self.name}: {'ok, ' * self.ok}{', '.join(parts)}{extra}"
 
 
 class _Checker:
@@ -92,7 +94,7 @@ class _Checker:
 
     def _fault(self, column: Column, values: Mapping[str, Term], found: str) -> str | None:
         """What the cell should be, if it is not that."""
-        if column.exact and found not in ("inf", "-inf", INVALID):
+        if column.exact and found not in ("inf", "-inf", INVALID, REFUSED):
             return self._closed_form_fault(bind(column.term, values), found)
         right = self.evaluator.cell(column, values)
         return None if found == right or self._same_number(found, right) else right
@@ -101,6 +103,8 @@ class _Checker:
         """The place, the inputs as they should be spelled, (message, is a fault)s, and marks."""
         place, cells = record
         evaluator, words = self.evaluator, cells[: self.words]
+        if self.marks_allowed and evaluator.names and {*cells} == {INVALID}:
+            return place, cells[: len(evaluator.names)], [], len(evaluator.columns)
         try:
             values, inputs = evaluator.inputs(cell_values(evaluator.names, cells[self.words :]))
         except ExactBetaError as error:
@@ -112,17 +116,13 @@ class _Checker:
             )
         messages, marked = [], 0
         for column, found in zip(evaluator.columns, cells[-len(evaluator.columns) :], strict=True):
-            if found == REFUSED and self.marks_allowed:
-                marked += 1
-                continue
             try:
                 right = self._fault(column, values, found)
                 if right is None:
                     continue
-                problem, is_fault = (
-                    f"found {_shown(found, right)}, expected {_shown(right, found)}",
-                    True,
-                )
+                problem = f"found {_shown(found, right)}, expected {_shown(right, found)}"
+                # A timeout, or an older release, may rightly have refused what is decided now.
+                is_fault = found != REFUSED or not self.marks_allowed
             except ExactBetaError as error:
                 if found == mark(error) and self.marks_allowed:
                     marked += 1
@@ -231,6 +231,8 @@ def verify(
         records = ((place, row) for place, line in lines for row in pivot.unfold(line))
 
     result = Verification(sheet.name, on_message)
+    known = {*map(sheet.index, pivot.header() if pivot else header)}
+    result.unchecked = [name for i, name in enumerate(sheet.header) if i not in known and name]
     order, digest = _Order(expected, evaluator, result), provenance.InputDigest()
     checker = _Checker(evaluator, len(words), "failures" in stated)
     for place, inputs, messages, marked in run(checker, records, running, total):

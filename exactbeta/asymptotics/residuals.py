@@ -1,0 +1,132 @@
+"""The rows of a check, and the result that holds them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..errors import DomainError, ExactBetaError, Refused, clip
+from ..expression.terms import Term, bind, operate
+from ..kernels.work import Lengthy, in_a_hurry
+from ..notation import Notation
+from ..real import Real
+from ..tables.columns import Evaluator, Row, cell_text, compute
+from ..tables.formats import Content, Layout, render
+from ..tables.grids import Grid
+from ..tables.provenance import ENGINE_NOTES, describe
+from ..tables.sheet import Path
+from .verdict import INCONSISTENT, NOT_SHARP, RATIO_DIGITS, read_ratios
+
+HEADER = ("value", "claim", "residual", "residual/error", "order")
+_LONGEST_VALUE = 2e6  # nominal microseconds; the default grid stops at a costlier one
+_ORDER, _ERROR, _RATIO = Notation(decimals=4), Notation(6), Notation(RATIO_DIGITS)
+
+
+class Residual(NamedTuple):
+    cells: list[str]
+    log_n: float
+    ratio: str
+    error: str
+
+
+@dataclass
+class Residuals:
+    evaluator: Evaluator
+    is_default_grid: bool
+
+    def _text(self, term: Term, notation: Notation) -> str:
+        return compute(
+            self.evaluator.timeout, cell_text, term, notation, "ball", self.evaluator.cache, None
+        )
+
+    def _residual(self, values: Mapping[str, Term]) -> Term:
+        return operate("-", *(bind(column.term, values) for column in self.evaluator.columns[:2]))
+
+    def _order(self, before: Row | None, row: Row) -> str:
+        """The power of 1/n at which the residual fell since the row before."""
+        if before is None:
+            return ""
+        try:
+            fall = operate("/", self._residual(before.values), self._residual(row.values))
+            step = operate("log", operate("/", row.values["n"], before.values["n"]))
+            order = self._text(operate("/", operate("log", operate("abs", fall)), step), _ORDER)
+        except ExactBetaError:  # a residual of 0, or a row before that has no value
+            return ""
+        return "" if "inf" in order else order
+
+    def _row(self, before: Row | None, row: Row) -> Residual:
+        value, claim, error = (bind(column.term, row.values) for column in self.evaluator.columns)
+        if (size := self._text(error, _ERROR)) == "0":
+            raise DomainError("the error term must not be 0")
+        residual = operate("-", value, claim)
+        ratio = operate("/", residual, error)
+        cells = [
+            self._text(term, self.evaluator.notation) for term in (value, claim, residual, ratio)
+        ]
+        long_ratio = self._text(ratio, _RATIO)
+        if "inf" in long_ratio:
+            raise DomainError("the value and the claim must be finite")
+        inputs = self.evaluator.inputs(row.values)[1]
+        log_n = float(Real(operate("log", row.values["n"])))
+        return Residual([*inputs, *cells, self._order(before, row)], log_n, long_ratio, size)
+
+    def __call__(self, pair: tuple[Row | None, Row]) -> Residual | ExactBetaError:
+        try:
+            if not self.is_default_grid:
+                return self._row(*pair)
+            try:
+                return in_a_hurry(_LONGEST_VALUE, self._row, *pair)
+            except Lengthy:
+                raise Refused("it would take more than a few seconds") from None
+        except ExactBetaError as error:
+            where = self.evaluator.where(pair[1], self.evaluator.inputs(pair[1].values)[1])
+            return type(error)(f"{where}: {error}")
+
+
+class Check:
+    """The rows of a check, and what they suggest. It is evidence, never a proof."""
+
+    def __init__(
+        self, evaluator: Evaluator, grids: Sequence[Grid], results: list[Residual], notes: list[str]
+    ) -> None:
+        self.header = [*evaluator.names, *HEADER]
+        self.rows = [result.cells for result in results]
+        self.notes = notes
+        self.error = evaluator.columns[2].expression
+        self.points = [(result.log_n, result.ratio) for result in results]
+        self.error_sizes = [result.error for result in results]
+        reading = read_ratios(self.points)
+        #: "consistent and sharp", "consistent but not sharp", "inconsistent" or "inconclusive"
+        self.verdict = reading.verdict
+        #: If sharp: the ratio's extrapolated limit, and a simple fraction that matches it.
+        self.constant, self.fraction = reading.constant, reading.fraction
+        #: The power of 1/n at which the residual fell between the last two rows.
+        self.order = self.rows[-1][-1] or None
+        self.summary = f"{self.verdict}: {reading.reason}"
+        orders = [float(row[-1] or "nan") for row in self.rows[-3:]]
+        is_steady = max(orders) - min(orders) < 0.02 and not math.isnan(sum(orders))
+        if self.verdict in (NOT_SHARP, INCONSISTENT) and self.order and is_steady:
+            self.summary += f"; the order seen is {clip(self.order.rstrip('0').rstrip('.'))}"
+        stated = describe(evaluator.columns, grids, evaluator.notation)
+        self.provenance = {"exactbeta check": stated.pop("exactbeta table"), **stated}
+        self.provenance |= {"engine": ENGINE_NOTES["ball"], "verdict": self.summary}
+
+    def conclusion(self) -> str:
+        at = self.header.index("n")
+        span = f"n = {clip(self.rows[0][at])} to {clip(self.rows[-1][at])}"
+        return f"{self.summary}.\nThis is evidence from certified values at {span}.\n"
+
+    def text(self, format: str = "text") -> str:
+        """The rows in a table format; as plain text, followed by the verdict."""
+        content = Content(self.header, self.rows, self.provenance)
+        table = "".join(render(content, Layout(format, comments=format != "text")))
+        return f"{table}\n{self.conclusion()}" if format == "text" else table
+
+    def plot(self, path: Path) -> None:
+        """Draw the residual beside the claimed error term, and their ratio."""
+        from ..plots.check import plot_check
+
+        plot_check(self, path)
+
+    def __str__(self) -> str:
+        return self.text()
