@@ -20,7 +20,7 @@ from . import peers
 from .plain import PlainArb, PlainMpmath
 from .timing import geometric_mean, header, ms, peer_seconds, row, seconds, short
 
-ROWS = 6
+ROWS = 16
 
 
 def _mp_information(a, b):
@@ -77,10 +77,9 @@ def _each(function, rows):
 
 def _through_table(entry, rows, digits, folder):
     path = Path(folder, "rows.csv")
-    copies = 1 if digits > 50 else 10  # so that opening the file is not all that is timed
     lines = [",".join(map(str, args)) for args in rows]
-    path.write_text("\n".join([",".join(entry.required), *lines * copies]))
-    return seconds(lambda: xb.table(entry.name, source=path, digits=digits).text("csv")) / copies
+    path.write_text("\n".join([",".join(entry.required), *lines]))
+    return seconds(lambda: xb.table(entry.name, source=path, digits=digits).text("csv"))
 
 
 def _measure(entry, huge, digits, folder):

@@ -61,7 +61,7 @@ def commands(group):
         yield from commands(command) if isinstance(command, click.Group) else [command]
 
 
-@pytest.mark.parametrize("command", commands(main), ids=lambda command: command.name)
+@pytest.mark.parametrize("command", list(commands(main)), ids=lambda command: command.name)
 def test_the_examples_in_the_help(cli, command):
     shutil.copytree(ROOT / "tables", "tables")
     examples = command.help.partition("Example:")[2].strip().splitlines()

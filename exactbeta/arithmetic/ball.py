@@ -172,7 +172,7 @@ class Ball(Arithmetic[Value]):
         return gamma.digamma_difference(plain(x), plain(y))
 
     def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
-        point = Point(plain(x), plain(1 - x), plain(a), plain(b))
+        point = Point(plain(x), plain(ONE - x), plain(a), plain(b))
         return _either(*tails(point))
 
     def quantile(self, q: Value, a: Value, b: Value) -> Value:

@@ -59,6 +59,10 @@ def gamma(x: Scalar) -> arb:
     if size > 16:
         with extra_bits(size + size.bit_length()):
             return exp(log_gamma(x))
+    return _moderate_gamma(x)
+
+
+def _moderate_gamma(x: Scalar) -> arb:
     _charge(x)
     return arb.gamma_fmpq(x) if type(x) is fmpq and _is_quick(x) else arb(x).gamma()
 
@@ -82,7 +86,10 @@ def log_beta(a: Scalar, b: Scalar) -> arb:
 
 
 def beta(a: Scalar, b: Scalar) -> arb:
-    return exp(log_beta(a, b))
+    total = a + b
+    if _size(total) >= 10:
+        return exp(log_beta(a, b))
+    return _moderate_gamma(a) * _moderate_gamma(b) / _moderate_gamma(total)
 
 
 def digamma(x: Scalar) -> arb:

@@ -2,7 +2,7 @@
 
 from flint import arb, ctx, fmpq
 
-from .balls import ONE, Scalar, exp, log, magnitude
+from .balls import ONE, Scalar, exp, log, magnitude, rough
 from .gamma import log_beta
 from .work import extra_bits, function_cost, spend
 
@@ -10,7 +10,7 @@ from .work import extra_bits, function_cost, spend
 class Point:
     """0 < x < 1 under Beta(a,b). y = 1 - x is given apart, so that either may be tiny."""
 
-    __slots__ = ("_density", "a", "b", "slope", "x", "y")
+    __slots__ = ("_density", "a", "b", "sizes", "slope", "x", "y")
 
     def __init__(
         self, x: Scalar, y: Scalar, a: Scalar, b: Scalar, density: arb | None = None
@@ -18,6 +18,7 @@ class Point:
         self.x, self.y, self.a, self.b = x, y, a, b
         # The derivative of ln `density` in the logit of x. Positive below the mean.
         self.slope = a * y - b * x
+        self.sizes = rough(x), rough(y), rough(a), rough(b)  # floats, for estimates only
         self._density = density
 
     def mirrored(self) -> "Point":
@@ -25,6 +26,8 @@ class Point:
         mirror = object.__new__(Point)
         mirror.x, mirror.y, mirror.a, mirror.b = self.y, self.x, self.b, self.a
         mirror.slope, mirror._density = -self.slope, self._density
+        x, y, a, b = self.sizes
+        mirror.sizes = y, x, b, a
         return mirror
 
     def near(self, shift: arb, exponent: int) -> "Point":

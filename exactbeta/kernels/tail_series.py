@@ -1,4 +1,4 @@
-"""The lower Beta tail from its positive series, 2F1(a+b, 1; a+1; x), which Arb sums and bounds.
+"""The lower Beta tail from its hypergeometric series, which Arb sums and bounds.
 
 It converges more slowly than the continued fraction, but a short one runs in C with no set-up.
 """
@@ -7,14 +7,14 @@ import math
 
 from flint import arb, ctx
 
-from .balls import LN2, rough
+from .balls import LN2
 from .point import Point
 
 
 def series_terms(point: Point, bits: int) -> float:
     """About how many terms it takes; infinity where Arb would not sum it directly."""
-    x, a, b = rough(point.x), rough(point.a), rough(point.b)
-    if x > 0.6 or a + b > 1e9 or ctx.prec > 500:
+    x, _, a, b = point.sizes
+    if x > 0.6 or a + b > 1e6 or ctx.prec > 500:
         return math.inf
     first = (a + b) * x
     terms = bits / 2 + 3 * max(first - a, 0)
@@ -25,6 +25,4 @@ def series_terms(point: Point, bits: int) -> float:
 
 
 def lower_tail_by_series(point: Point) -> arb:
-    a, b = point.a, point.b
-    total: arb = arb(point.x).hypgeom([arb(a + b), 1], [arb(a + 1)]) / a
-    return point.density() * total
+    return arb(point.x).beta_lower(arb(point.a), arb(point.b), regularized=True)

@@ -24,7 +24,7 @@ _SHORT_SERIES = 130  # terms that cost about as much as the shortest fractions
 def steps_for(point: Point, bits: int) -> int:
     """About how many steps the lower tail's fraction takes, from its rate at a few depths."""
     nats = bits * LN2
-    x, a, b = rough(point.x), rough(point.a), rough(point.b)
+    x, _, a, b = point.sizes
     most = b if type(point.b) is fmpq and point.b.q == 1 else 1e12  # where it ends
     if a + b < 12 and x < 0.9:
         return int(min(nats / (2 * math.log((1 + math.sqrt(1 - x)) ** 2 / x)) + 2, most))
@@ -78,11 +78,12 @@ def by_taylor(point: Point, bits: int, score: float) -> arb:
 def _from_lower(point: Point, lost: int) -> tuple[arb, arb]:
     """Both tails from the lower one, when the upper may cancel `lost` bits."""
     # A tiny first shape puts nearly all the mass below x, wherever the mean is.
-    if rough(point.a) < 2**-6:
+    _, _, a, b = point.sizes
+    if a < 2**-6:
         lost += max(min(magnitude(point.b), 0) - magnitude(point.a), 0)
     bits = ctx.prec + lost
     if series_terms(point, bits) < _SHORT_SERIES:
-        with extra_bits(lost + 8):
+        with extra_bits(lost + 8 + int(b).bit_length()):
             lower = lower_tail_by_series(point)
             if lower.rel_accuracy_bits() > bits - 8:
                 return lower, 1 - lower
@@ -95,9 +96,9 @@ def _tails(point: Point) -> tuple[arb, arb]:
     """For x at most about 1/2."""
     bits = ctx.prec
     nats = bits * LN2
-    slope = rough(point.slope)
+    slope, (_, y, a, _) = rough(point.slope), point.sizes
     if (
-        rough(point.a) > 30 * nats
+        a > 30 * nats
         and rough(spread := point.spread()) > 40 * nats
         and rough(point.slope * point.slope / spread) < 0.16 * nats
     ):
@@ -106,16 +107,15 @@ def _tails(point: Point) -> tuple[arb, arb]:
     if slope > 0:
         return _from_lower(point, 0)
     # The upper tail is about e^-depth; that much cancels if it comes from the lower one.
-    excess, a = -slope / rough(point.y), rough(point.a)
+    excess = -slope / y
     depth = excess - a * math.log1p(excess / a)
-    mirror = point.mirrored()
     if 0 <= depth < nats:
         lost = int(depth / LN2) + 4
         if series_terms(point, bits + lost) < _SHORT_SERIES or (
-            steps_for(point, bits + lost) * (1 + lost / bits) < steps_for(mirror, bits)
+            steps_for(point, bits + lost) * (1 + lost / bits) < steps_for(point.mirrored(), bits)
         ):
             return _from_lower(point, lost)
-    return _from_lower(mirror, 0)[::-1]
+    return _from_lower(point.mirrored(), 0)[::-1]
 
 
 def tails(point: Point) -> tuple[arb, arb]:
@@ -124,6 +124,6 @@ def tails(point: Point) -> tuple[arb, arb]:
         point.slope.rel_accuracy_bits() > 8 or point.slope.rad() ** 2 * 256 < point.spread() + 1
     ):
         raise Unresolved("the distance from the mean is not known well enough")
-    if rough(point.x) > 0.5:
+    if point.sizes[0] > 0.5:
         return _tails(point.mirrored())[::-1]
     return _tails(point)

@@ -26,7 +26,8 @@ def become_worker(parent: int) -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=_watch, args=(parent,), daemon=True).start()
+    if os.name == "posix":  # where an orphan's parent changes
+        threading.Thread(target=_watch, args=(parent,), daemon=True).start()
 
 
 def run_batch(task: Callable[[Any], Any], rows: Sequence[Any], origin: int) -> tuple[Any, ...]:
