@@ -25,6 +25,8 @@ SAME = {
     "cells of many lines": 'a,b,note\n0.5,1250.25,"one\n# two\n"\n#1,2,off\n0.001,3,x\n',
     "pandas": '{"a":{"0":0.5,"1":0.001},"b":{"0":1250.25,"1":3}}',
     "pandas split": '{"columns":["a","b"],"index":[0,1],"data":[[0.5,1250.25],[0.001,3]]}',
+    "pasted": "```csv\na,b\n0.5,1250.25\n0.001,3\n```\n",
+    "pasted json": '```json\n// shapes\n[{"a": 0.5, "b": 1250.25},\n{"a": 0.001, "b": 3}]\n```\n',
     "joined": "a,b\n0.5,1250.25\na,b\n0.001,3\n",
     "json": '[{"a": 0.5, "b": 1250.25}, {"b": "3", "a": 0.001}]',
     "json by columns": '{"A": [0.5, 1e-3], "B": [1250.25, 3]}',

@@ -15,6 +15,7 @@ from .text_sheet import TextSheet
 
 # A spreadsheet turns 1/2 into a date, and Fortran may write 1.2e-5 as 1.2-05.
 _NOT_ARITHMETIC = re.compile(r"\d+[-/]\d+[-/]\d+|-?[\d.]+[-+]\d+")
+_NOT_JSON = re.compile(r"\s*(#|//|```)")  # comments and fences near the top are passed over
 _JSON_START = re.compile(r"""\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))""")
 
 
@@ -28,9 +29,10 @@ def open_sheet(path: Path) -> Sheet:
         size += len(line)
         if len(top) >= LOOKAHEAD or size > limits.LINE:
             break
-    filled = [line.strip() for line in top if line.strip()]
+    filled = [line.strip() for line in top if line.strip() and not _NOT_JSON.match(line)]
     if not filled or not _JSON_START.match(filled[0]):
         return TextSheet(name, top, rest)
+    top = ["\n" if _NOT_JSON.match(line) else line for line in top]
     one_each = filled[0][0] + filled[0][-1] in ("{}", "[]") and (
         len(filled) > 1
         or not re.search(r"\[|:\s*\{", filled[0])

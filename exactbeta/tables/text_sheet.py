@@ -13,7 +13,7 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error code, such as #N/A or #NUM!, or its ##### is a cell and not a comment.
 _COMMENT = re.compile(r"""\s*"?(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
 _TIGHT_MARK = re.compile(r'\s*"?(#|%|//|!)(?=\S)')
-_RULE = re.compile(r"[-=:|+\s,;\"]*")  # blank, or a line drawn under the header
+_RULE = re.compile(r"[-=:|+\s,;\"]*|```\w*\s*")  # blank, ruled, or a Markdown fence
 _NUMBER_START = re.compile(r"""['(]*[-+\u2212]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
 
 

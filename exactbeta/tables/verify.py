@@ -67,11 +67,11 @@ class _Checker:
     def _same_number(self, found: str, right: str) -> bool:
         """Whether a cell is the right value in another spelling, such as 1.5E-07."""
         notation, value = self.evaluator.notation, number(found)
-        if notation.lattice.base == 10:
+        if notation.lattice.base == 10 and right != "0":  # an exact zero has no last place
             return significand(found) is not None and significand(found) == significand(right)
         if value is None or (expected := number(right)) is None:
             return False
-        if notation.style != "shortest":
+        if notation.style != "shortest" or notation.lattice.base == 10:
             return bool(value == expected)
         lattice = FLOATS[notation.float or ""]
         return bool(to_float(value, lattice) == to_float(expected, lattice))
