@@ -102,8 +102,8 @@ def test_continued_fraction(x, a, b, exact):
 @pytest.mark.parametrize("x", ["0.3", "0.45", "0.6", "0.8"])
 def test_the_fraction_waits_until_no_pole_lies_between_its_ends(x):
     """Above the mean, the early convergents close in on the wrong number."""
-    enclosure = lower_tail(point(x, "3/2", "80.5"), 1, 2)
-    assert_truncated(enclosure, arb_tail(q(x), q("3/2"), q("80.5")), 1)
+    enclosure = lower_tail(point(x, "21/2", "80.5"), 1, 2)
+    assert_truncated(enclosure, arb_tail(q(x), q("21/2"), q("80.5")), 1)
 
 
 @pytest.mark.parametrize("x, a, b, reach", [("0.3", 300, 700, -0.125), ("0.01", "1/2", 30, 0.25)])
