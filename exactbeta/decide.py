@@ -73,7 +73,7 @@ class _Search:
             return
         self.form = lambda ar: evaluate_form(form, ar)
         if self.lattice.base == 10 and self.lattice.digits and (parts := decimal_parts(form)):
-            negative, m, exponent = self.lattice.round(parts[0]) or (False, 0, 0)
+            negative, m, exponent = self.lattice.round_exact(parts[0])
             raise _Decided((negative, m, exponent + parts[1]))
 
     def shortfall(self) -> int | None:

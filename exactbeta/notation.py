@@ -48,13 +48,15 @@ def _shortest(lattice: Lattice, m: int, exponent: int) -> str:
     def fitting(count: int) -> Rounded | None:
         # Above a power of two the gap is wider, so a decimal that is not nearest may fit.
         for decimal in (Lattice(10, count), Lattice(10, count, mode="up")):
-            candidate = decimal.round(value)
-            if candidate and nearest.round(decimal.value(candidate)) == (False, m, exponent):
+            candidate = decimal.round_exact(value)
+            if nearest.round(decimal.value(candidate)) == (False, m, exponent):
                 return candidate
         return None
 
     count = bisect_left(range(37), True, 1, key=lambda count: fitting(count) is not None)
-    _, whole, place = fitting(count) or (False, 0, 0)
+    shortest = fitting(count)
+    assert shortest is not None  # 36 digits identify any binary128
+    _, whole, place = shortest
     digits, leading = str(whole).rstrip("0"), place + count - 1
     if not -4 <= leading < 16:
         return scientific(digits, f"{leading:+03d}")
@@ -134,9 +136,7 @@ class Notation:
         is_double = self.float == "binary64" and self.style == "shortest"
         if is_double and type(value) is fmpq and lattice.holds(value):
             return repr(int(value.p) / int(value.q))
-        rounded = lattice.round(value)
-        assert rounded is not None
-        negative, m, exponent = rounded
+        negative, m, exponent = lattice.round_exact(value)
         return ("-" if negative else "") + ("inf" if m is None else self._float_text(m, exponent))
 
 

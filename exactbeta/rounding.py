@@ -43,7 +43,7 @@ class Lattice(NamedTuple):
         negative, n = n < 0, abs(n)
         if n <= radius:
             if not radius:
-                return False, 0, 0
+                return _ZERO
             if digits is not None or mode not in ("nearest", "zero"):  # the sign matters
                 return None
             return None if self._nearby(n + radius, min(exponent, 1)) != _ZERO else _ZERO
@@ -143,6 +143,12 @@ class Lattice(NamedTuple):
             side = sign(value.rest)
             near = self._rational(value.anchor, side)
             return near if near == self._nearby(n + side * radius, exponent) else None
+        return rounded
+
+    def round_exact(self, value: fmpq | Infinity) -> Rounded:
+        """An exact number, rounded. Unlike a ball, it always decides."""
+        rounded = self.round(value)
+        assert rounded is not None
         return rounded
 
     def holds(self, x: fmpq) -> bool:

@@ -62,8 +62,7 @@ class Tally:
             rms = mean_square.nonnegative_part().sqrt() if self._largest.is_finite() else arb("inf")
             largest, root = (_figure(x) if self._measured else None for x in (self._largest, rms))
         share = Notation(decimals=4)
-        rounded = share.lattice.round(fmpq(self.correct, max(self.rows - self.skipped, 1)))
-        assert rounded is not None
+        rounded = share.lattice.round_exact(fmpq(self.correct, max(self.rows - self.skipped, 1)))
         return {
             "rows": self.rows,
             "correctly_rounded": self.correct,

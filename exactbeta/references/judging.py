@@ -56,7 +56,7 @@ class Judge:
         if notation.float:
             exact = Infinity(-1 if "-" in got else 1) if got in ("inf", "-inf") else number(got)
             if exact is not None:
-                negative, m, exponent = notation.lattice.round(exact) or (False, 0, 0)
+                negative, m, exponent = notation.lattice.round_exact(exact)
                 side = -1 if negative else 1
                 value = Infinity(side) if m is None else (side * m, 2, exponent)
                 return value, notation.lattice.bits(), notation

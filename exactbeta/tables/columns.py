@@ -65,8 +65,7 @@ class Column:
 def to_float(term: Term, lattice: Lattice) -> fmpq | Infinity:
     if type(term) is fmpq and lattice.holds(term):
         return term
-    rounded = lattice.round(term) if type(term) is fmpq else decide(term, lattice)
-    assert rounded is not None
+    rounded = lattice.round_exact(term) if type(term) is fmpq else decide(term, lattice)
     return lattice.value(rounded)
 
 
