@@ -31,13 +31,14 @@ class _Decided(Exception):
 class _Search:
     """The attempts at one value."""
 
-    __slots__ = ("enclosure", "form", "key", "lattice", "second", "term")
+    __slots__ = ("enclosure", "form", "key", "known", "lattice", "second", "term")
 
     def __init__(self, term: Term, lattice: Lattice, engine: str) -> None:
         self.term, self.lattice = term, lattice
         self.form: Callable[[Arithmetic[Any]], Any] | None = None
         self.key: str | None = None
         self.enclosure: Any = None
+        self.known: arb | None = None  # the last proven ball of the term itself
         self.second: Any = None
         if engine != "ball":
             choose("the engine", engine, ENGINES)
@@ -59,6 +60,13 @@ class _Search:
         ar = self.second or BALL
         value = self.form(ar) if self.form else evaluate(self.term, ar)
         self.enclosure = self.second.enclosure(value) if self.second else value
+        if self.second is None and type(ball := plain(value)) in (arb, fmpq):
+            if self.form is None:
+                self.known = arb(ball)
+            elif self.known is not None and not self.known.overlaps(arb(ball)):
+                raise Refused(
+                    "not decided: its closed form misses its enclosure, a fault in exactbeta"
+                )
         return self.lattice.round(self.enclosure)
 
     def simplify(self) -> None:
@@ -73,6 +81,7 @@ class _Search:
             return
         self.form = lambda ar: evaluate_form(form, ar)
         if self.lattice.base == 10 and self.lattice.digits and (parts := decimal_parts(form)):
+            self.attempt()  # sets the form against the enclosure
             negative, m, exponent = self.lattice.round_exact(parts[0])
             raise _Decided((negative, m, exponent + parts[1]))
 

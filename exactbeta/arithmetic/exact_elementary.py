@@ -23,6 +23,7 @@ from .forms import (
     is_positive,
     lone_atom,
     product,
+    require_positive,
     settle,
     size,
     terms_of,
@@ -69,6 +70,7 @@ class ExactElementary:
         """scale times the sum of weight * ln n over pairs (n, weight) with whole n >= 1."""
         weights: dict[int, Value] = defaultdict(int)
         for n, weight in weighted:
+            require_positive(n)
             for factor, count in self.basis.factors(n):
                 weights[factor] += weight * count
         return from_terms(
@@ -80,6 +82,7 @@ class ExactElementary:
         c, monomial = as_product(x)
         if all(is_positive(factor) for factor, _ in monomial):
             return c, monomial
+        require_positive(x)
         return abs(c), [(Atom("base", (x * (1 / abs(c)),)), 1)]
 
     def _log_atom(self, factor: Atom) -> Value:

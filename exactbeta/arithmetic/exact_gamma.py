@@ -25,6 +25,7 @@ from .forms import (
     terms_of,
     total,
 )
+from .protocol import sign
 
 FORM_STEPS = 8  # recurrence steps taken at an irrational argument
 _GAUSS_LIMIT = 1000  # the largest denominator given to Gauss's digamma theorem
@@ -55,18 +56,21 @@ class ExactGamma(ExactElementary):
         super().__init__()
         self.anchors: dict[Value, list[Value]] = {}
 
-    def _anchor(self, x: Value, affordable: Callable[[Value, int], bool]) -> tuple[Value, int]:
+    def _anchor(
+        self, x: Value, affordable: Callable[[Value, int], bool], positive: bool = False
+    ) -> tuple[Value, int]:
         """An anchor and a whole number of steps from it to x.
 
-        The anchor is in (0,1] if that is affordable. Otherwise it is an earlier argument close
-        by, or x itself, so that Gamma(1e30+1)/Gamma(1e30) still cancels.
+        It is the nearest that is affordable, of the one in (0,1] and earlier arguments. Failing
+        that it is x itself, so that Gamma(1e30+1)/Gamma(1e30) still cancels. A logarithm can
+        climb only from a `positive` one.
         """
         constant = terms_of(x).get(UNIT, ZERO)
         home = x + (-constant) // 1 + 1
         known = self.anchors.setdefault(home, [home])
-        for anchor in reversed(known):
+        for anchor in sorted(known, key=lambda anchor: abs(x - anchor)):
             steps = int(x - anchor)
-            if not steps or affordable(x, abs(steps)):
+            if not steps or (affordable(x, abs(steps)) and (not positive or sign(anchor) > 0)):
                 return anchor, steps
         known.append(x)
         return x, 0
@@ -96,9 +100,7 @@ class ExactGamma(ExactElementary):
         return self.log_sum(pairs, scale)
 
     def log_gamma(self, x: Value) -> Value:
-        anchor, steps = self._anchor(x, can_factor)
-        if isinstance(x, Form) and anchor.sign() <= 0:
-            anchor, steps = x, 0
+        anchor, steps = self._anchor(x, can_factor, positive=True)
         start, weight = (anchor, 1) if steps >= 0 else (x, -1)
         climb = self.weighted_logs(start, repeat(weight), abs(steps), ONE)
         return self.log(self._gamma_at_anchor(anchor)) + climb

@@ -122,6 +122,12 @@ def settle(value: Value, question: Any) -> Any:
     raise Unresolved("a sign or a comparison inside it stays undecided")
 
 
+def require_positive(value: Value) -> None:
+    """The identities for logarithms and bases hold only of positive numbers."""
+    if sign(value) <= 0:
+        raise NoClosedForm("no closed form is known: an identity met a number that is not positive")
+
+
 def terms_of(value: Value) -> dict[Monomial, Value]:
     return value.terms if isinstance(value, Form) else {UNIT: mpq(value)} if value else {}
 
@@ -167,6 +173,8 @@ def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
     sums = []
     room = Budget.bits
     for factor, exponent in powers.items():
+        if factor.name == "base" and not isinstance(factor.args[0], Form):
+            require_positive(factor.args[0])  # `as_product` and `log` test the other bases
         if factor.name != "base" or not (whole := int(exponent // 1)):
             continue
         [base] = factor.args
