@@ -4,11 +4,6 @@
 """
 
 import hashlib
-import inspect
-import io
-import tokenize
-from functools import cache
-from types import CodeType, FunctionType
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -16,43 +11,13 @@ from flint import arb, ctx, fmpq
 from . import store as disk
 from .arithmetic.offset import Offset
 from .expression.terms import Node, Term, fold
+from .fingerprint import fingerprint
 from .kernels.balls import plus_minus
 from .kernels.work import extra_bits
 
 # Raise this only when a kernel or an arithmetic is found to have given a ball that missed its
 # value. Tuning them needs no change: an enclosure stays true however it was found.
-REVISION = 1
-
-
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    return set(code.co_names).union(*inner)
-
-
-def _code_words(function: FunctionType) -> str:
-    """A function's body without comments, docstring or layout."""
-    try:
-        source = inspect.getsource(function)
-    except OSError:  # shipped without source
-        return repr((function.__code__.co_code, function.__code__.co_consts))
-    tokens = tokenize.generate_tokens(io.StringIO(source[source.find("def ") :]).readline)
-    skipped = (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE)
-    words = (t for t in tokens if t.type not in skipped and not t.string.startswith('"""'))
-    return " ".join(token.string or tokenize.tok_name[token.type] for token in words)
-
-
-@cache
-def fingerprint(formula: FunctionType) -> str:
-    """A digest of a formula and of the formulas that it calls, so that an edit changes the key."""
-    parts = [_code_words(formula)]
-    for name in sorted(_names(formula.__code__)):
-        used = formula.__globals__.get(name)
-        if isinstance(used, FunctionType) and used is not formula:
-            if ".quantities." in used.__module__ and not used.__module__.endswith("catalogue"):
-                parts.append(fingerprint(used))
-        elif isinstance(used, int | fmpq):
-            parts.append(f"{name}={used}")
-    return _digest(" ".join(parts))
+REVISION = 2
 
 
 def _digest(text: str) -> str:
@@ -61,7 +26,9 @@ def _digest(text: str) -> str:
 
 def key_for(term: Term) -> str:
     def combine(node: Node, args: list[str]) -> str:
-        return _digest(f"{fingerprint(node.function.formula)}({','.join(args)})")
+        return _digest(
+            f"{node.function.name} {fingerprint(node.function.formula)}({','.join(args)})"
+        )
 
     return f"{REVISION}:{fold(term, lambda x: f'{int(x.p):x}/{int(x.q):x}', combine)}"
 

@@ -6,13 +6,16 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from fractions import Fraction
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from conftest import EXACTBETA, process
 
 import exactbeta as xb
 from exactbeta import cache, limits, store
+from exactbeta.fingerprint import fingerprint
 from exactbeta.kernels import binomial
 from exactbeta.quantities import QUANTITIES, information
 
@@ -70,23 +73,53 @@ def test_verify_and_the_second_engine_do_not_use_it(cli):
 
 def test_a_changed_formula_is_not_served_a_stale_value(monkeypatch):
     before = xb.redundancy(3000, "1/3").digits(300)
-    Path("edited.py").write_text("def entropy(ar, p):\n    return p\n")
     edited = {"__name__": information.__name__}
-    exec(compile(Path("edited.py").read_text(), os.path.abspath("edited.py"), "exec"), edited)
+    exec("def entropy(ar, p):\n    return p\n", edited)
     monkeypatch.setitem(QUANTITIES["redundancy"].formula.__globals__, "entropy", edited["entropy"])
-    cache.fingerprint.cache_clear()
     after = xb.redundancy(3000, "1/3").digits(300)
-    cache.fingerprint.cache_clear()
     assert before != after == (xb.expected_code_length(3000, "1/3") - 1000).digits(300)
 
 
-def test_entries_of_the_first_release_are_still_found(monkeypatch):
-    """If this fails, users lose their caches: was the formula's value really wrong before?"""
-    key, text = (Path(__file__).parent / "stored" / "cache_entry.txt").read_text().splitlines()
-    answer = xb.redundancy(3000, "1/3").digits(290, cache=False)
+def loaded(source, **names):
+    """A formula that has no source file."""
+    module = ModuleType("mine")
+    vars(module).update(names)
+    exec(source, vars(module))
+    return module
+
+
+def test_the_fingerprint_is_of_the_loaded_code():
+    def of(source, **names):
+        return fingerprint(loaded(source, **names).f)
+
+    assert of("def f(ar): return ar.pi()") != of("def f(ar): return ar.euler()")
+    assert of("def f(x): return x+1") == of('\n\ndef f(x):\n  "Words."\n  return x + 1  # more')
+    assert of("def f(x, y=1): return y") != of("def f(x, y=2): return y")
+    assert of("def f(x): return C", C=Fraction(1, 2)) != of("def f(x): return C", C=Fraction(1, 3))
+    helpers = [loaded(f"def g(x): return g(x) * {k}") for k in (2, 3, 2)]
+    first, second, third = (of("def f(x): return other.g(x)", other=each) for each in helpers)
+    assert first == third != second
+
+
+def test_keys_do_not_read_source_files(monkeypatch):
+    terms = [xb.Real(text).term for text in ("pi", "euler", "sin(1)", "cos(1)", "ln(2)", "log(2)")]
+    keys = [*map(cache.key_for, terms)]
+    for name in ("builtins.open", "linecache.getlines"):
+        monkeypatch.setattr(name, None)
+    again = [*map(cache.key_for, terms)]
+    monkeypatch.undo()
+    assert keys == again and len({*keys}) == len(terms)
+
+
+def test_the_stored_encoding_is_still_read(monkeypatch):
+    """If this fails, users lose their caches. Revision 1 keys could name two values."""
+    old_key, text = (Path(__file__).parent / "stored" / "cache_entry.txt").read_text().splitlines()
+    value = xb.redundancy(3000, "1/3")
+    answer, key = value.digits(290, cache=False), cache.key_for(value.term)
+    assert key.partition(":")[0] == "2" != old_key.partition(":")[0]
     store.write(key, text)
     forbid_computing(monkeypatch)
-    assert xb.redundancy(3000, "1/3").digits(290) == answer
+    assert value.digits(290) == answer
 
 
 class Bomb:

@@ -24,7 +24,9 @@ def test_log_gamma_does_not_climb_from_a_negative_anchor():
 
 def gamma_family(draw):
     """Arguments a whole number apart share anchors, so one fraction serves the expression."""
-    part = draw.choice([f"1/{draw.choice([2, 3, 4, 7, 100003, 8388617])}", "pi/4", "5/6", "sqrt(2)"])
+    part = draw.choice(
+        [f"1/{draw.choice([2, 3, 4, 7, 100003, 8388617])}", "pi/4", "5/6", "sqrt(2)"]
+    )
 
     def argument(least):
         reach = draw.choice([4, 40, 400])
