@@ -12,6 +12,17 @@ from .errors import InputError, clip
 from .expression.parser import constant
 from .expression.terms import Node, Term, operate
 
+# mpmath's lazy constants, by their `name`. They have no digits until a precision is chosen.
+_MPMATH_CONSTANTS = {
+    "pi": "pi",
+    "e = exp(1)": "e",
+    "Euler's constant": "euler",
+    "ln(2)": "log(2)",
+    "ln(10)": "log(10)",
+    "Golden ratio phi": "(1+sqrt(5))/2",
+    "1 deg = pi / 180": "pi/180",
+}
+
 
 def _scaled(mantissa: int | fmpz, base: int, exponent: int) -> Term:
     if abs(exponent) <= limits.LITERAL_EXPONENT:
@@ -48,6 +59,13 @@ def to_term(value: Any) -> Term:
         if getattr(value, "shape", None) == () and value.dtype.kind in "biuf":  # NumPy, 0-d
             return to_term(value[()] + 0)
         raise InputError(f"an argument must be a real number or a string, got {clip(repr(value))}")
+    if callable(value):
+        if (name := getattr(value, "name", None)) not in _MPMATH_CONSTANTS:
+            raise InputError(
+                f"mpmath's constant '{clip(str(name))}' has no fixed value; write it as an"
+                " expression, or put + before it for its value at mpmath's precision"
+            )
+        return constant(_MPMATH_CONSTANTS[name])
     is_decimal = hasattr(value, "is_snan")
     if value.is_nan() if is_decimal else value != value:
         raise InputError("an argument must be a number, got nan")

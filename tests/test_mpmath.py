@@ -85,13 +85,22 @@ def test_arguments_with_huge_exponents():
         [1],
         numpy.ones(2),
         flint.arb(1),
-        mpmath.pi,
+        mpmath.catalan,
+        mpmath.fraction(1, 3),
     ],
     ids=repr,
 )
 def test_bad_arguments(value):
     with pytest.raises(xb.InputError):
-        xb.entropy(value)
+        xb.Real(value)
+
+
+@pytest.mark.parametrize("name", ["pi", "e", "euler", "ln2", "ln10", "phi", "degree"])
+def test_mpmaths_constants_keep_all_their_digits(name):
+    constant = getattr(mpmath, name)
+    found = xb.Real(constant).digits(40)
+    with mpmath.workdps(60):
+        assert abs(mpmath.mpf(found) / constant - 1) < 1e-39
 
 
 def test_reals_inside_mpmath():
