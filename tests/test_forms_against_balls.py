@@ -57,7 +57,7 @@ def test_random_gamma_family_forms_lie_in_their_balls(seed):
         budget = draw.choice([1000, 3000, 6000, 30000])  # a small one makes anchors far from (0,1]
         try:
             form = exact_value(lambda ar, value=value: evaluate(value.term, ar), budget)
-        except xb.Refused:
+        except xb.ExactBetaError:  # too large, or ln Gamma(1) as a divisor
             continue
         with ctx.workprec(600):
             found = arb(plain(evaluate_form(form, BALL)))
