@@ -4,8 +4,9 @@ A list holds the coefficients of n^0, n^-1, ..., n^-order.
 """
 
 import math
+from collections.abc import Iterator
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz_mat, fmpz_poly
 
 HALF = fmpq(1, 2)
 
@@ -18,26 +19,19 @@ def stirling(a: fmpq, order: int) -> list[fmpq]:
     ]
 
 
-def _moments(order: int) -> list[dict[int, fmpq_poly]]:
-    """The binomial central moments: mu_j/(np)^j is the sum over r of moments[j][r](1/p) / n^r.
+def _moments(order: int) -> Iterator[dict[int, fmpz_poly]]:
+    """The binomial central moments: mu_j/(np)^j is the sum over r of moments[r][j](1/p) / n^r.
 
-    Only r <= order + 1 is kept. They obey mu_(j+1) = pq (n j mu_(j-1) + d mu_j/dp).
+    They obey mu_(j+1) = pq (n j mu_(j-1) + d mu_j/dp). One r is held at a time, up to order + 1.
     """
-    pq = fmpq_poly([0, 1, -1])
-    zero = fmpq_poly([])
-    by_lag: list[dict[int, fmpq_poly]] = [{0: fmpq_poly([1])}, {}]  # of n^(j-r), in p
-    for j in range(1, 2 * order + 2):
-        before, last = by_lag[j - 1], by_lag[j]
-        by_lag.append(
-            {
-                r: pq * (j * before.get(r - 1, zero) + last.get(r - 1, zero).derivative())
-                for r in range((j + 2) // 2, min(j, order + 1) + 1)
-            }
-        )
-    return [
-        {r: fmpq_poly([poly[j - k] for k in range(j + 1)]) for r, poly in row.items()}
-        for j, row in enumerate(by_lag)
-    ]
+    pq, zero = fmpz_poly([0, 1, -1]), fmpz_poly([])
+    row = {0: fmpz_poly([1])}  # of n^(j-r), in p
+    for r in range(1, order + 3):
+        yield {j: fmpz_poly([poly[j - k] for k in range(j + 1)]) for j, poly in row.items()}
+        row = {
+            j + 1: pq * (j * row.get(j - 1, zero) + row.get(j, zero).derivative())
+            for j in range(r, 2 * r)
+        }
 
 
 def one_side(a: fmpq, order: int, averaged: bool, with_xlogx: bool) -> list[fmpq_poly]:
@@ -51,10 +45,9 @@ def one_side(a: fmpq, order: int, averaged: bool, with_xlogx: bool) -> list[fmpq
     inverse = fmpq_poly([0, 1])
     if not averaged:
         return [gamma * inverse**j for j, gamma in enumerate(gammas)]
-    moments = _moments(order)
     result = [fmpq_poly([]) for _ in gammas]
-    for r in range(order + 2):
-        present = [(j, moments[j][r]) for j in range(r, 2 * r + 1) if r in moments[j]]
+    for r, row in enumerate(_moments(order)):
+        present = [(j, fmpq_poly(poly)) for j, poly in row.items()]
         # E (K/np)^s is the sum over j of C(s,j) mu_j/(np)^j; the logs are its derivatives in s.
         if r and with_xlogx:
             over_p = sum(
@@ -64,10 +57,11 @@ def one_side(a: fmpq, order: int, averaged: bool, with_xlogx: bool) -> list[fmpq
         if 0 < r <= order:
             for j, poly in present:
                 result[r] += poly * ((a - HALF) * fmpq((-1) ** (j + 1), j))
-        for power in range(1, order - r + 1):
-            if gammas[power]:
-                weighted = (poly * ((-1) ** j * math.comb(power + j - 1, j)) for j, poly in present)
-                result[r + power] += sum(weighted, fmpq_poly([])).left_shift(power) * gammas[power]
+        if powers := [power for power in range(1, order - r + 1) if gammas[power]]:
+            weights = fmpz_mat([[(-1) ** j * math.comb(s + j - 1, j) for j in row] for s in powers])
+            sums = weights * fmpz_mat([[poly[k] for k in range(r + 1)] for poly in row.values()])
+            for power, weighted in zip(powers, sums.tolist(), strict=True):
+                result[r + power] += fmpq_poly(weighted).left_shift(power) * gammas[power]
     return result
 
 
