@@ -71,8 +71,9 @@ def _local_pool(jobs: int) -> Iterator[_Pool]:
     from concurrent.futures import ProcessPoolExecutor
 
     # A fork server's children are not ours, so they could not tell when we die.
-    method = multiprocessing.get_start_method().replace("forkserver", "spawn")
-    context = multiprocessing.get_context(method)
+    chosen = multiprocessing.get_start_method(allow_none=True)
+    method = chosen or ("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context(method.replace("forkserver", "spawn"))
     pool: Any = ProcessPoolExecutor(jobs, context, become_worker, (os.getpid(),))
     try:
         yield _Pool(pool, jobs, pool._processes)
@@ -81,6 +82,7 @@ def _local_pool(jobs: int) -> Iterator[_Pool]:
             process.kill()
         pool._result_queue._writer.close()  # or the pool waits for the rest of a half-sent result
         pool.shutdown()
+        multiprocessing.set_start_method(chosen, force=True)  # spawning fixes it
 
 
 @contextmanager
@@ -165,8 +167,13 @@ def run(
     results = _results(task, iter(rows), running, total)
     if not running.progress:
         return results
+    from threading import RLock
+
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0  # no thread, since workers may be forked
-    bar: Iterable[V] = tqdm(results, total=total, unit=" rows", delay=0.5, leave=False)
+    class Bar(tqdm):  # type: ignore[misc]
+        monitor_interval = 0  # no thread, since workers may be forked
+
+    Bar.set_lock(RLock())  # tqdm's own would fix the caller's multiprocessing start method
+    bar: Iterable[V] = Bar(results, total=total, unit=" rows", delay=0.5, leave=False)
     return iter(bar)
