@@ -173,7 +173,8 @@ class Real:
             return self.decimals(int(count)) if kind == "f" else self.digits(int(count))
         negative, m, exponent = decide(self.term, cached_notation(int(count) + 1).lattice)
         digits = str(fmpz(m or 0)).ljust(int(count) + 1, "0")
-        leading = f"{exponent + int(count) if m else 0:+03d}"
+        power = exponent + int(count) if m else 0
+        leading = ("-" if power < 0 else "+") + str(fmpz(abs(power))).zfill(2)
         return "-" * negative + ("inf" if m is None else scientific(digits, leading))
 
     def sign(self) -> int:
@@ -183,6 +184,7 @@ class Real:
     def _compare(self, other: Argument) -> int:
         theirs = to_term(other)
         if theirs is self.term:
+            sign_of(operate("+", operate("atan", theirs), fmpq(2)))  # raises if it has no value
             return 0
         try:
             return sign_of(operate("-", self.term, theirs))

@@ -60,6 +60,8 @@ class Lattice(NamedTuple):
             if least is not None and place < least:
                 place = least
         outward = mode == "away" or mode == ("down" if negative else "up")
+        if greatest is not None and place > greatest + 1 and base * radius < n:
+            radius = 0  # all of the ball overflows, whatever boundaries it holds
         if place <= exponent:
             if radius:
                 return None

@@ -132,6 +132,8 @@ def test_timeout_ends_a_call_into_c():
         (["eval", "exp(exp(exp(100)))"], 3, "exponent"),
         (["eval", "gamma(1e30)", "--exact"], 3, "budget"),
         (["eval", "cumulative_information(1e15,1,1)"], 3, "hour of work"),
+        (["eval", "abs(cumulative_information(2e6,1,1))", "--exact"], 3, "a few seconds"),
+        (["golden", "betaln"], 2, "unknown quantity 'betaln'; did you mean 'beta'?"),
         (["eval", "(" * 10000 + "1" + ")" * 10000], 2, "nested at most"),
         (["eval", "*".join(["1e1000000"] * 5000)], 2, "literals"),
         (["eval", "floor(exp(1e30))"], 3, "not decided"),
@@ -183,6 +185,25 @@ def test_any_way_of_running_gives_the_same_bytes(local):
     script = "import multiprocessing as m, exactbeta.cli as c; m.set_start_method('spawn'); c.run()"
     command = [sys.executable, "-c", script, "table", *TABLE, "--format", "csv", "--jobs", "2"]
     assert subprocess.run(command, capture_output=True, text=True).stdout == local
+
+
+def test_the_callers_settings_are_left_alone():
+    script = """
+import multiprocessing, tqdm, exactbeta as xb
+before = dict(vars(tqdm.tqdm))
+print(len(list(xb.table("gamma", "x=1..9", jobs=2, progress=True))))
+print(multiprocessing.get_start_method(allow_none=True), before == dict(vars(tqdm.tqdm)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "9\nNone True\n"
+
+
+def test_a_high_order_fits_in_memory():
+    def capped():
+        resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
+
+    result = process("expand", "redundancy", "p=1/2", "--order", 200, preexec_fn=capped)
+    assert (result.status, result.err) == (0, "first omitted term: O(1/n^201)\n")
+    assert result.out.startswith("log(pi*n/(2*e))/2 - 1/(6*n^2) - 5/(12*n^3)")
 
 
 def test_a_dask_cluster_that_loses_a_worker(start, local):

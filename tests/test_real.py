@@ -11,6 +11,7 @@ import pytest
 from numbers_for_tests import cases
 
 import exactbeta as xb
+from exactbeta.quantities import catalogue, domains
 
 
 @pytest.mark.parametrize(
@@ -140,3 +141,64 @@ def test_list(cli):
     assert "redundancy(n,p,[a,b])" in cli("list").out
     assert "q: from 0 to 1" in cli("list", "quantile").out
     assert "did you mean 'entropy'" in cli("list", "entrpy").err
+
+
+@pytest.mark.parametrize(
+    "text, mode, expected",
+    [
+        ("2^10000000", "up", "inf"),
+        ("2^10000000", "down", "1.7976931348623157e+308"),
+        ("-4^(10^12)", "down", "-inf"),
+        ("2^-10000000", "up", "5e-324"),
+        ("exp(1024*log(2))-exp(-9)", "down", "1.7976931348623157e+308"),
+    ],
+)
+def test_powers_of_two_beyond_the_floats(text, mode, expected):
+    assert xb.Real(text).binary("binary64", mode) == expected
+
+
+def test_huge_irrational_shapes():
+    """The median is within 1/(a+b) of the mean."""
+    assert xb.median("pi*1e200", "1e2000").digits(12) == "3.14159265359e-1800"
+    assert (1 - xb.median("1e2000", "pi*1e200")).digits(12) == "3.14159265359e-1800"
+    assert xb.median("1e2000", "pi*1e200").digits(5) == "1.0000"
+
+
+def test_a_format_with_a_long_exponent():
+    digits, _, exponent = format(xb.Real("exp(1e5000)"), ".3e").partition("e+")
+    assert (len(digits), len(exponent), exponent[:10]) == (5, 5000, "4342944819")
+
+
+def test_what_has_no_value_does_not_equal_itself():
+    value = xb.Real("1/(pi-pi)")
+    with pytest.raises(xb.DomainError, match="division by zero"):
+        assert value != value
+
+
+def test_results_pickle():
+    results = [
+        xb.expand("redundancy", 2),
+        xb.posterior(1, 2),
+        xb.golden("beta", count=3),
+        xb.table("gamma", "x=1..3"),
+        xb.check("1/n", claim="0", error="1/n"),
+        xb.audit("gamma", lambda x: x, count=20),
+    ]
+    for result in results:
+        assert str(pickle.loads(pickle.dumps(result))) == str(result)
+
+
+def test_a_quantity_takes_its_order_from_its_signature(monkeypatch):
+    for name in ("FUNCTIONS", "QUANTITIES"):
+        monkeypatch.setattr(catalogue, name, {})
+
+    def gap(ar, x, y):
+        return x - y
+
+    catalogue.quantity(y=domains.POSITIVE, x=domains.FINITE)(gap)
+    assert catalogue.QUANTITIES["gap"].signature == "gap(x,y)"
+    assert [*catalogue.QUANTITIES["gap"].domains.values()] == [domains.FINITE, domains.POSITIVE]
+    with pytest.raises(TypeError, match="has domains for"):
+        catalogue.quantity(x=domains.FINITE, z=domains.FINITE)(gap)
+    with pytest.raises(TypeError, match="must be a and b"):
+        catalogue.quantity(x=domains.FINITE, y=domains.FINITE, prior=True)(gap)

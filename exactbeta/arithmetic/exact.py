@@ -192,6 +192,8 @@ def exact_value(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) 
     """What `compute` gives in the exact arithmetic. It may hold opaque atoms."""
     ar = Exact()
     with LOCK:
+        if METER.allowance == math.inf:  # outside the loop, earlier values' work does not count
+            METER.spent = 0.0
         saved = Budget.digits, Budget.bits, METER.when_costly, METER.allowance
         Budget.digits, Budget.bits = digits, digits * 10 // 3
         METER.when_costly, METER.allowance = None, METER.spent + limits.PATIENCE

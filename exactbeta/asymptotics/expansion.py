@@ -184,6 +184,9 @@ class Expansion:
 
     __repr__ = __str__
 
+    def __reduce__(self) -> tuple[type["Expansion"], tuple[_Law, int]]:
+        return Expansion, (self._law, self.order)
+
     @property
     def coefficients(self) -> dict[Fraction, str]:
         """Expressions by power of 1/n. Under 0 stand the terms that do not fall with n."""

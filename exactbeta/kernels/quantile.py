@@ -10,7 +10,7 @@ import math
 from flint import arb, ctx
 
 from ..errors import Unresolved
-from .balls import Scalar, exp, log, magnitude, plus_minus, rough
+from .balls import Scalar, dyadic, exp, log, magnitude, plus_minus, rough
 from .gamma import log_beta
 from .point import Point
 from .tail_taylor import mass_across
@@ -140,8 +140,21 @@ def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
         return odds / (odds + point.y), point.y / (odds + point.y)
 
 
+def _ends(shape: Scalar) -> tuple[Scalar, Scalar]:
+    """Rationals around a shape whose ball is too wide to resolve a standard deviation."""
+    if type(shape) is arb and shape > 0 and shape.rel_accuracy_bits() < magnitude(shape):
+        low, high = dyadic(shape.lower()), dyadic(shape.upper())
+        if low is not None and high is not None:
+            return low, high
+    return shape, shape
+
+
 def quantile(q: Scalar, rest: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
     """x and 1 - x, each to about the working precision, where I_x(a,b) = q = 1 - rest."""
+    (least_a, most_a), (least_b, most_b) = _ends(a), _ends(b)
+    if least_a is not a or least_b is not b:  # x rises with a and falls with b
+        low, high = quantile(q, rest, least_a, most_b), quantile(q, rest, most_a, least_b)
+        return low[0].union(high[0]), low[1].union(high[1])
     if rough(q) > 0.5:
         return _lower_quantile(rest, b, a)[::-1]
     return _lower_quantile(q, a, b)

@@ -59,7 +59,7 @@ class Meter:
 
     def __init__(self) -> None:
         self.spent = 0.0
-        self.allowance = limits.WORK
+        self.allowance = float("inf")
         self.hurry = float("inf")
         self.when_costly: Callable[[], None] | None = None
 
@@ -72,7 +72,9 @@ class Meter:
             if self.spent > self.hurry:
                 raise Lengthy
             if self.spent > self.allowance:
-                raise OutOfWork("it would take more than the limit of about an hour of work")
+                if self.spent > limits.WORK:
+                    raise OutOfWork("it would take more than the limit of about an hour of work")
+                raise OutOfWork("a sign inside it would take more than a few seconds to tell")
 
 
 METER = Meter()

@@ -34,8 +34,14 @@ class Function:
     def __init__(
         self, name: str, formula: Callable[..., Any], domains: dict[str, Domain], cancels: int
     ) -> None:
+        self.parameters = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
+        if {*self.parameters} != {*domains}:
+            raise TypeError(
+                f"{name} takes ({', '.join(self.parameters)}) after its arithmetic,"
+                f" but has domains for ({', '.join(domains)})"
+            )
+        domains = {parameter: domains[parameter] for parameter in self.parameters}
         self.name, self.formula, self.domains, self.cancels = name, formula, domains, cancels
-        self.parameters = tuple(domains)
         self.by_smaller_shape = False
         self.has_prior = False  # whether the last two parameters may be left out
         self._checks = tuple(domains.values())
@@ -117,6 +123,8 @@ def quantity(
 
     def register(formula: F) -> F:
         entry = Function(formula.__name__, formula, domains, cancels)
+        if prior and entry.parameters[-2:] != ("a", "b"):
+            raise TypeError(f"{entry.name} has a prior, so its last parameters must be a and b")
         entry.has_prior, entry.by_smaller_shape = prior, by_smaller_shape
         FUNCTIONS[entry.name] = QUANTITIES[entry.name] = entry
         return formula

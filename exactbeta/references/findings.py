@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from ..errors import Refused, choose, clip
-from ..kernels.balls import magnitude
+from ..kernels.balls import identity, magnitude
 from ..kernels.work import LOCK, extra_bits
 from ..literals import literal, spell
 from ..notation import Notation
@@ -18,6 +18,7 @@ from .judging import Judgement, error_ball
 
 _BITS = 128
 _MOST_REGIMES = 100
+_BALLS = ("_largest", "_squares")
 
 
 def _figure(error: arb) -> str:
@@ -39,6 +40,17 @@ class Tally:
         self.histogram: Counter[int | None] = Counter()  # by about log2 of the error
         self._measured = 0
         self._largest = self._squares = arb(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Balls do not pickle."""
+        return vars(self) | {
+            name: identity(vars(self)[name]) if vars(self)[name].is_finite() else None
+            for name in _BALLS
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with LOCK, extra_bits(_BITS - ctx.prec):
+            vars(self).update(state | {name: error_ball(state[name]) for name in _BALLS})
 
     def add(self, judged: Judgement, error: arb) -> None:
         self.rows += 1
@@ -88,7 +100,7 @@ class Audit(Tally):
         self.regimes: dict[str, Tally] = {}
         self.unjudged = {2: 0, 3: 0}  # rows without a reference under `keep_going`, by exit code
         self.notes: list[str] = []
-        self._worst: list[tuple[arb, Judgement]] = []
+        self._worst: list[Judgement] = []
 
     @property
     def ok(self) -> bool:
@@ -96,7 +108,7 @@ class Audit(Tally):
 
     def record(self, judged: Judgement) -> None:
         with LOCK, extra_bits(_BITS - ctx.prec):
-            error = arb("inf") if judged.error is None else error_ball(judged.error)
+            error = error_ball(judged.error)
             self.add(judged, error)
             if judged.regime:
                 known = judged.regime in self.regimes or len(self.regimes) < _MOST_REGIMES
@@ -106,14 +118,14 @@ class Audit(Tally):
             worst = self._worst
             if judged.correct or judged.kind == "skipped" or not self._keep:
                 return
-            if len(worst) < self._keep or error.mid() > worst[-1][0].mid():
-                worst.append((error, judged))
-                worst.sort(key=lambda entry: entry[0].mid(), reverse=True)
+            if len(worst) < self._keep or error.mid() > error_ball(worst[-1].error).mid():
+                worst.append(judged)
+                worst.sort(key=lambda entry: error_ball(entry.error).mid(), reverse=True)
                 del worst[self._keep :]
 
     def worst(self) -> list[dict[str, Any]]:
         """The rows with the largest errors, each with the right value."""
-        with LOCK:
+        with LOCK, extra_bits(_BITS - ctx.prec):
             return [
                 {
                     "place": judged.place,
@@ -121,9 +133,11 @@ class Audit(Tally):
                     "inputs": dict(zip(self.names, judged.inputs, strict=True)),
                     "got": judged.got,
                     "expected": judged.expected,
-                    "error": _figure(error) if judged.kind == "value" else judged.kind,
+                    "error": _figure(error_ball(judged.error))
+                    if judged.kind == "value"
+                    else judged.kind,
                 }
-                for error, judged in self._worst
+                for judged in self._worst
             ]
 
     def data(self) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from typing import Unpack
 
 from .. import limits
 from ..choices import REGIMES
-from ..errors import DomainError, ExactBetaError, InputError, choose
+from ..errors import DomainError, ExactBetaError, InputError, choose, clip, suggestion
 from ..expression.terms import bind, variables
 from ..notation import FLOATS, Notation, whole_number
+from ..quantities import QUANTITIES
 from ..tables.columns import Column, Evaluator, Row, cell_text, compute
 from ..tables.grids import Grid, Grids, assignments, parse_grids
 from ..tables.running import Running, run
@@ -170,6 +171,9 @@ def golden(
     parsed = [Column(text, gridded) for text in as_list(columns)]
     if any(column.exact for column in parsed):
         raise InputError("golden values are floats or digits, not closed forms")
+    for name in (column.term for column in parsed if not column.is_labelled):
+        if isinstance(name, str) and name not in gridded:
+            raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
     names = list(dict.fromkeys(name for column in parsed for name in variables(column.term)))
     if parsed and not names:
         raise InputError("the columns have no variable to sample")

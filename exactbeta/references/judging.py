@@ -33,7 +33,7 @@ class Judgement(NamedTuple):
 
 
 def error_ball(error: Any) -> arb:
-    return arb(*error)
+    return arb("inf") if error is None else arb(*error)
 
 
 def _scaled(m: Any, base: int, exponent: int) -> Term:

@@ -112,6 +112,9 @@ class Recording(Generic[V]):
             raise InputError(f"cannot write a temporary file: {error.strerror}") from None
         self.end = self.file.tell()
 
+    def __reduce__(self) -> tuple[type[list[V]], tuple[list[V]]]:
+        return list, (list(self),)
+
     def __iter__(self) -> Iterator[V]:
         position = 0
         while position < self.end:
