@@ -34,6 +34,16 @@ class Command(click.Command):
             is_value = not is_value and arg in names and not names[arg].is_flag
         return super().parse_args(ctx, shielded)
 
+    def invoke(self, ctx: click.Context) -> Any:
+        source, output, plot = map(ctx.params.get, ("source", "output", "plot"))
+        if output == "-":
+            ctx.params["output"] = None
+        if source or plot:
+            from ..tables.writing import check_distinct
+
+            check_distinct(source, output or "-", plot)
+        return super().invoke(ctx)
+
 
 def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     from ..quantities import QUANTITIES
@@ -240,11 +250,11 @@ def emit(
     from ..tables.pivot import held
     from ..tables.writing import write_text
 
-    if output in (None, "-"):
+    if output is None:
         chosen = Layout(format or "text", **layout)
         chosen = chosen._replace(comments=chosen.comments and chosen.format != "text")
     else:
-        chosen = table.layout_for(output or "", format, **layout)
+        chosen = table.layout_for(output, format, **layout)
     if not chosen.comments or chosen.template:
         note_engine(table.evaluator.engine)
     rows = held(table.long_rows(), "a plotted table") if plot else None
@@ -253,7 +263,7 @@ def emit(
 
         plot_table(table.evaluator, rows or (), len(table.words), plot)
     pieces = render(table.content(rows), chosen)
-    if output in (None, "-"):
+    if output is None:
         _stream(pieces)
     else:
-        write_text(output or "", pieces)
+        write_text(output, pieces)

@@ -33,10 +33,10 @@ def golden(
     from ..references.golden import golden
 
     layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
-    if output not in (None, "-") and not (format or layout["template"]):
+    if output and not (format or layout["template"]):
         from ..tables.formats import format_for
 
-        format = format_for(output or "")  # before the work, in case it is unknown
+        format = format_for(output)  # before the work, in case it is unknown
     table = golden(*shared.partition(arguments), **shared.with_progress(options))
     shared.emit(table, output, format, layout)
 

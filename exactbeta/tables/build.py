@@ -1,6 +1,7 @@
 """The tables that a folder's tables.toml lists. The file is data: it cannot reach outside."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
@@ -24,6 +25,12 @@ _KINDS: dict[str, dict[str, type]] = {
     "expansions": {"laws": list, "order": int},
 }
 _PREVIEW_ROWS = 3
+_INDEX_MARK = "<!-- Written by exactbeta build from tables.toml. -->"
+# How each kind of file that `build` writes begins: a provenance, coefficients' header, an index.
+_OURS = re.compile(
+    rf'\A[\W_]*(provenance\W+)?exactbeta table"?: |\A.{{0,200}}law\b.{{0,200}}power of 1/n|^{_INDEX_MARK}',
+    re.DOTALL | re.MULTILINE,
+)
 
 
 def _checked(entry: Any, keys: Mapping[str, type], required: Iterable[str]) -> dict[str, Any]:
@@ -53,6 +60,15 @@ def _inside(folder: Path, name: str) -> Path:
     if folder not in path.parents or any(p.startswith(".") for p in path.relative_to(folder).parts):
         raise InputError(f"a file must be inside the folder and not hidden, got '{clip(name)}'")
     return path
+
+
+def _check_replaceable(path: Path) -> None:
+    top = "".join(islice(read_lines(path), 20)) if path.is_file() else ""
+    if top.strip() and not _OURS.search(top):
+        raise InputError(
+            f"{clip(path.name)} was not written by exactbeta, so it is not replaced;"
+            " remove it, or choose another name"
+        )
 
 
 class _Entry:
@@ -104,7 +120,7 @@ def _prose(text: str) -> str:
 
 def _index(title: str, description: str, entries: list[_Entry], path: Path) -> Iterator[str]:
     yield f"# {_prose(title)}\n\n{_prose(description)}\n\n".replace("\n\n\n\n", "\n\n")
-    yield "<!-- Written by exactbeta build from tables.toml. -->\n\n"
+    yield f"{_INDEX_MARK}\n\n"
     yield "| File | Contents | Rows |\n|:--|:--|--:|\n"
     yield from (f"| {e.link(path)} | {_prose(e.title)} | {e.length} |\n" for e in entries)
     for entry in entries:
@@ -149,6 +165,7 @@ def build(
         for path in outputs:
             if outputs.count(path) > 1 or any(path == entry.source for entry in entries):
                 raise InputError(f"{clip(path.name)} is written twice, or both read and written")
+            _check_replaceable(path)
         for entry in entries:
             where = f"{manifest}, {clip(entry.name)}"
             entry.write()

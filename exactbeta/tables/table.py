@@ -1,6 +1,5 @@
 """Tables: what to compute, and the ways to get it out."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypedDict, Unpack
 
@@ -118,9 +117,9 @@ class Table:
         return "".join(render(self.content(), Layout(format, **layout)))
 
     def layout_for(self, path: Path, format: str | None, **layout: Unpack[LayoutOptions]) -> Layout:
-        files = [path, self.source or ""]
-        if all(map(os.path.isfile, files)) and os.path.samefile(*files):
-            raise InputError(f"the output would overwrite the input, {clip(os.fspath(path))}")
+        from .writing import check_distinct
+
+        check_distinct(self.source, path)
         return Layout(format or ("text" if layout.get("template") else format_for(path)), **layout)
 
     def write(self, path: Path, format: str | None = None, **layout: Unpack[LayoutOptions]) -> None:
@@ -132,7 +131,9 @@ class Table:
     def plot(self, path: Path) -> None:
         """Draw the columns against the variable that takes the most values."""
         from ..plots.table import plot_table
+        from .writing import check_distinct
 
+        check_distinct(self.source, path)
         plot_table(self.evaluator, self.long_rows(), len(self.words), path)
 
     def __str__(self) -> str:
