@@ -93,7 +93,22 @@ def test_what_was_not_checked_is_said(cli):
     Path("t.csv").write_text(text.replace("x,gamma\n3,2", "x,gamma,bits\n3,refused,9"))
     result = cli("verify", "t.csv")
     assert result.status == 3
-    assert result.out.endswith("1 undecided cell, 1 row; not checked: bits\n")
+    assert result.out.endswith("1 row; not checked: bits (--ignore passes over a column)\n")
+    assert "1 undecided cell" in result.out
+
+
+def test_a_column_that_is_not_described_is_not_ok(cli):
+    path = ROOT / "tests/inputs/verify-lost-column-line.csv"
+    result = cli("verify", path)
+    assert (result.status, "ok," in result.out, bool(xb.verify(path))) == (3, False, False)
+    assert cli("verify", path, "--ignore", "log_beta").status == 0
+
+
+def test_a_spreadsheet_may_drop_trailing_zeros():
+    assert xb.verify(ROOT / "tests/inputs/spreadsheet-resaved.csv").ok
+    table = xb.table("gamma", "x=10", digits=3)
+    assert faults(lambda text: text.replace("3.63e5", "363000"), table) == []
+    assert len(faults(lambda text: text.replace("3.63e5", "3.6e5"), table)) == 1
 
 
 def test_exit_codes(cli):

@@ -76,6 +76,7 @@ def build(folder: str, **options: Any) -> None:
 @click.argument(
     "files", nargs=-1, required=True, metavar="FILE...", type=click.Path(allow_dash=True)
 )
+@option("--ignore", multiple=True, metavar="COLUMN", help="Pass over a column that was added.")
 @shared.engine_option
 @shared.parallel_options
 @option(

@@ -12,7 +12,7 @@ from ..literals import number, significand
 from ..notation import FLOATS, Notation
 from . import provenance
 from .columns import INVALID, REFUSED, Column, Evaluator, Row, cell_text, compute, mark, to_float
-from .grids import assignments, count_rows, parse_grids
+from .grids import count_rows, parse_grids
 from .pivot import Pivot
 from .reading import cell_values, open_sheet
 from .running import Running, RunOptions, run
@@ -30,13 +30,13 @@ class Verification:
         self.name, self._on_message = name, on_message
         self.rows = self.fault_count = self.undecided_count = 0
         self.marked = 0  # cells that the table itself marks as failed
-        self.unchecked: list[str] = []  # columns that the provenance does not describe
+        self.unchecked: list[str] = []  # columns that neither the provenance nor `ignore` names
         self.faults: list[str] = []
         self.undecided: list[str] = []
 
     @property
     def ok(self) -> bool:
-        return not self.fault_count and not self.undecided_count
+        return not (self.fault_count or self.undecided_count or self.unchecked)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -54,7 +54,8 @@ class Verification:
         counts = {"fault": self.fault_count, "undecided cell": self.undecided_count}
         counts |= {"row": self.rows, "marked cell": self.marked}
         parts = [f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n or what == "row"]
-        extra = f"; not checked: {clip(', '.join(self.unchecked))}" if self.unchecked else ""
+        extra = f"; not checked: {clip(', '.join(self.unchecked))} (--ignore passes over a column)"
+        extra *= bool(self.unchecked)
         return f"{self.name}: {'ok, ' * self.ok}{', '.join(parts)}{extra}"
 
 
@@ -68,7 +69,7 @@ class _Checker:
         """Whether a cell is the right value in another spelling, such as 1.5E-07."""
         notation, value = self.evaluator.notation, number(found)
         if notation.lattice.base == 10 and right != "0":  # an exact zero has no last place
-            return significand(found) is not None and significand(found) == significand(right)
+            return _same_digits(found, right)
         if value is None or (expected := number(right)) is None:
             return False
         if notation.style != "shortest" or notation.lattice.base == 10:
@@ -136,6 +137,15 @@ class _Checker:
         return place, words + inputs, messages, marked
 
 
+def _same_digits(found: str, right: str) -> bool:
+    """A spreadsheet drops trailing zeros. Added ones would claim digits, except in a whole part."""
+    theirs, ours = significand(found), significand(right)
+    if theirs is None or ours is None or (theirs[2] < ours[2] and "." in found):
+        return False
+    first, second = ((n, d.rstrip("0"), d and len(d) + place) for n, d, place in (theirs, ours))
+    return first == second
+
+
 def _shown(text: str, other: str) -> str:
     """A cell for a message; if it is long, the part where it first differs from `other`."""
     if max(len(text), len(other)) <= 120:
@@ -195,16 +205,22 @@ def verify(
     path: Path,
     *,
     engine: str = "ball",
+    ignore: str | Iterable[str] = (),
     on_message: Callable[[str], None] | None = None,
     **options: Unpack[RunOptions],
 ) -> Verification:
-    """Recompute a CSV, JSON or JSON Lines table from its own header, without the cache."""
+    """Recompute a CSV, JSON or JSON Lines table from its own header, without the cache.
+
+    A column that the header does not describe keeps it from being `ok`, unless `ignore` names it.
+    """
     running = Running(**options).checked()
     sheet = open_sheet(path)
     stated = provenance.read(sheet)
     is_listed = "sha256" in stated
     try:
-        grids = [] if is_listed else parse_grids(assignments(stated["grid"]))
+        grids = (
+            [] if is_listed else parse_grids(text.partition("=")[::2] for text in stated["grid"])
+        )
         names = [grid.name for grid in grids]
         if is_listed:
             names = [*map(check_name, stated.get("variables", "").split())]
@@ -232,6 +248,7 @@ def verify(
 
     result = Verification(sheet.name, on_message)
     known = {*map(sheet.index, pivot.header() if pivot else header)}
+    known |= {*map(sheet.index, [ignore] if isinstance(ignore, str) else ignore)}
     result.unchecked = [name for i, name in enumerate(sheet.header) if i not in known and name]
     order, digest = _Order(expected, evaluator, result), provenance.InputDigest()
     checker = _Checker(evaluator, len(words), "failures" in stated)
