@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .arguments import to_term
 from .errors import InputError, clip
-from .expression.parser import check_name, parse
+from .expression.parser import check_commas, check_name, parse, without_itself
 from .expression.terms import bind, call, variables
 from .quantities import Function
 from .real import Argument, Real
@@ -49,7 +49,7 @@ def evaluate(expression: str, /, **values: Argument) -> Real:
     >>> evaluate("redundancy(n,p)/n", n=10**18, p="1/3").digits(5)
     '2.0449e-17'
     """
-    term = parse(expression, [*map(check_name, values)])
+    term = parse(check_commas(expression), without_itself(expression, [*map(check_name, values)]))
     used = variables(term)
     for name in values:
         if name not in used:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from conftest import process
+from conftest import ROOT, process
 
 import exactbeta as xb
 
@@ -30,6 +30,12 @@ SAME = {
     "joined": "a,b\n0.5,1250.25\na,b\n0.001,3\n",
     "json": '[{"a": 0.5, "b": 1250.25}, {"b": "3", "a": 0.001}]',
     "json by columns": '{"A": [0.5, 1e-3], "B": [1250.25, 3]}',
+    "grouped decimals": "a\tb\n0.500,0\t1250.250,0\n0.001\t3\n",
+    "spaced decimals": "a;b\n0.50000 000;1\u202f250.250\u202f0\n1.000 0e\u20133;3\n",
+    "mathematica": "a,b\n0.5`20.,1.25025`8*^3\n1*^-3,3.\n",
+    "r": '"a" "b"\n"x" 0.5 1250.25\n"y" 1e-03 3\n',
+    "r without quotes": "a b\n1 0.5 1250.25\n2 0.001 3\n",
+    "all quoted, with a last separator": '"a","b"\n"0.5","1250.25",\n"0.001","3",\n',
     "json lines": '{"a": 0.5, "b": 1250.25}\n\n{"a": 0.001, "b": 3}\n',
 }
 
@@ -55,6 +61,7 @@ def test_other_encodings_in_ignored_columns():
         "My data\n0,5 1250,25\n0,001 3",
         "x;y\n0,5;1250,25\n0,001;3",
         "[[0.5,1250.25],[0.001,3]]",
+        "double t[][2] = {\n{0.5L, T(1250.25)}, // x\n/*\n{9, 9},\n*/\n{1e-3, sqrt(9)}};",
     ],
 )
 def test_without_a_header(text):
@@ -65,6 +72,8 @@ def test_without_a_header(text):
     "text, message",
     [
         ("a;b\n1,234;2\n", "line 2: '1,234' is ambiguous"),
+        ("a;b\n1.234,567;2\n", "line 2: '1.234,567' is ambiguous"),
+        ("a\tb\tc\n1\t2\t3\t\n2\t4\t5\t\n", "may be a row's number"),
         ("a;b\n0,5;1.234\n", "line 2: '1.234' is ambiguous"),
         ("a,b\n0,5,2\n", "line 2: expected 2 fields, got 3; decimal commas need quotes"),
         ("a,b\n1,2\n3,\n", "line 3: b must be a number, got an empty cell"),
@@ -91,9 +100,78 @@ def test_what_is_ambiguous_or_wrong_gets_a_message(text, message):
         read(text)
 
 
-def test_utf16_gets_a_message():
-    with pytest.raises(xb.InputError, match="save it as CSV in UTF-8"):
-        read(SAME["clean"], "utf-16")
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16(encoding):
+    assert read("\ufeff" + SAME["clean"], encoding) == ROWS
+
+
+INPUTS = ROOT / "tests" / "inputs"
+
+
+@pytest.mark.parametrize(
+    "name, column, inputs",
+    [
+        ("comma-grouped-decimals.tsv", "x+1", [["0.577216"]]),
+        ("r-write-table-empty-last-column.tsv", "beta", [["0.5", "2"], ["7", "3"]]),
+        ("r-write-table.txt", "beta", [["0.5", "2"], ["100000", "3"]]),
+        ("excel-unicode-text.txt", "beta", [["0.5", "2"]]),
+        ("mathematica.csv", "x+1", [["0.00000015"]]),
+        ("en-dash.tsv", "x+1", [["-0.5"]]),
+        ("spaced-decimals.tsv", "x+1", [["0.5772156649"]]),
+    ],
+)
+def test_other_programs_files(name, column, inputs):
+    assert [row[:-1] for row in xb.table(column, source=INPUTS / name)] == inputs
+
+
+def test_rows_of_a_c_array():
+    result = xb.audit("beta", "v", source=INPUTS / "c-rows.ipp", header="a,b,v", decimal=True)
+    assert (result.rows, result.correct) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    "name, column, clash",
+    [
+        ("column-named-beta.csv", "quantile(p,alpha,beta)", "beta"),
+        ("column-named-e.csv", "x*e", "e"),
+    ],
+)
+def test_a_name_with_two_readings_gets_a_message(name, column, clash):
+    with pytest.raises(xb.InputError, match=f"'{clash}' may be the function or the column"):
+        xb.table(column, source=INPUTS / name)
+
+
+@pytest.mark.parametrize(
+    "text, column, value",
+    [
+        ("p,alpha,beta\n0.3,2,3", "quantile(p,alpha,beta)", "0.27238"),
+        ("p,alpha,a,b\n0.3,2,1,5", "quantile(p,alpha,beta)", "0.92827"),
+        ("mean,gamma,max\n2,3,4", "mean*gamma(gamma)*max", "16.000"),
+        ("x,e\n1,5", "x*e()", "2.7183"),
+        ('[["mean"],[2]]', "1/mean", "0.50000"),
+        ("a,b,mean\n1,3,9", "mean as m", "0.25000"),
+    ],
+)
+def test_a_name_takes_its_only_reading(text, column, value):
+    Path("in.txt").write_text(text)
+    table = xb.table(column, source="in.txt", digits=5)
+    assert [row[-1] for row in table] == [value]
+    table.write("out.csv")
+    assert xb.verify("out.csv").ok
+
+
+def test_a_variable_may_have_a_functions_name(cli):
+    assert cli("eval", "x*e", "e=5", "x=e", "--digits", 2).out == "25\n"
+    assert list(xb.table("x*e", {"e": 1, "x": xb.exp(0) * "e"}, digits=2))[0][2] == "2.7"
+    assert xb.evaluate("beta(beta,1)", beta=4).digits(2) == "0.25"
+    assert r"\mathrm{B}" not in xb.table("1/beta", "beta=2").text("latex")
+
+
+@pytest.mark.parametrize("args", [["gamma(n)", "n=1,000,000"], ["min(n,1,000)", "n=5"]])
+def test_thousands_in_a_grid_get_a_message(cli, args):
+    result = cli("table", *args)
+    assert (result.status, "write 1000" in result.err) == (2, True)
+    assert len(list(xb.table("gamma(n)", "n=1,100,250"))) == 3
 
 
 def test_a_prior_from_the_file_is_announced(cli):

@@ -103,7 +103,7 @@ def test_threads_at_different_precisions():
         (["rate+1", "rat=1"], "did you mean 'rat'?"),
         (["pi", "x=1"], "'x' is given but not used"),
         (["x", "x=1..3"], "x must have one value"),
-        (["e", "e=1"], "cannot be a variable"),
+        (["e", "e=1"], "'e' is given but not used"),
         (["beta(1)"], "beta(a,b) takes 2 arguments, got 1"),
         (["2n"], "a product needs *"),
         (["1/(pi-pi)"], "division by zero"),

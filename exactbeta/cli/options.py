@@ -195,8 +195,11 @@ plot_option = option(
 
 def partition(arguments: Iterable[str]) -> tuple[list[str], list[str]]:
     """The expressions, and the NAME=... arguments."""
+    from ..expression.parser import check_commas
+
     expressions, assignments = list[str](), list[str]()
     for argument in arguments:
+        check_commas(argument.partition(" as ")[0])
         (assignments if _ASSIGNMENT.match(argument) else expressions).append(argument.strip())
     return expressions, assignments
 

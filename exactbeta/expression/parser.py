@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from flint import fmpq
 
@@ -126,7 +127,7 @@ class Parser:
 
     def name(self, name: str, end: int) -> Term:
         function = FUNCTIONS.get(name)
-        if function is None:
+        if function is None or name in self.bound:
             return name
         if not function.parameters:
             return Node(function, ())
@@ -160,9 +161,29 @@ def check_name(name: str) -> str:
     """`name`, if a variable may have it."""
     if not re.fullmatch(NAME, name):
         raise InputError(f"a variable's name must be letters, digits and _, got '{clip(name)}'")
-    if name in FUNCTIONS:
-        raise InputError(f"'{name}' names a function or a constant, so it cannot be a variable")
     return name
+
+
+def names_in(text: str) -> list[str]:
+    """The names that an expression or a grid uses without calling them."""
+    tokens = [(match[2], match[0].strip()) for match in _TOKEN.finditer(text)] + [(None, "")]
+    return [name for (name, _), (_, after) in pairwise(tokens) if name and after != "("]
+
+
+def without_itself(text: str, bound: Collection[str]) -> list[str]:
+    """The variables that a column can see. A name that is all of it stays the function."""
+    return [name for name in bound if name != text.strip() or name not in FUNCTIONS]
+
+
+def check_commas(text: str) -> str:
+    """`text`, unless it has a number such as 1,000,000 that would be read as several."""
+    for match in re.finditer(r"(?<![\w.])[1-9][0-9]{0,2}(,[0-9]{3})+(?![0-9])", text):
+        if ",0" in match[0]:
+            raise InputError(
+                f"commas separate values, so {clip(match[0])} would be several;"
+                f" write {clip(match[0].replace(',', ''))}"
+            )
+    return text
 
 
 def check_bound(term: Term, bound: Collection[str]) -> Term:

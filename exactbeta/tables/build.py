@@ -28,7 +28,8 @@ _PREVIEW_ROWS = 3
 _INDEX_MARK = "<!-- Written by exactbeta build from tables.toml. -->"
 # How each kind of file that `build` writes begins: a provenance, coefficients' header, an index.
 _OURS = re.compile(
-    rf'\A[\W_]*(provenance\W+)?exactbeta table"?: |\A.{{0,200}}law\b.{{0,200}}power of 1/n|^{_INDEX_MARK}',
+    rf'\A[\W_]*(provenance\W+)?exactbeta table"?: |\A.{{0,200}}law\b.{{0,200}}power of 1/n'
+    f"|^{_INDEX_MARK}",
     re.DOTALL | re.MULTILINE,
 )
 

@@ -11,7 +11,7 @@ from ..choices import ENGINES
 from ..decide import decide
 from ..errors import ExactBetaError, InputError, choose, clip
 from ..expression import printer
-from ..expression.parser import Parser, check_bound, constant
+from ..expression.parser import Parser, check_bound, constant, without_itself
 from ..expression.terms import Term, bind, count_leaves, variables
 from ..literals import spell
 from ..notation import FLOATS, Notation
@@ -29,17 +29,27 @@ class Row(NamedTuple):
     problem: str = ""  # why it has no values, if it was kept in spite of that
 
 
+def split_column(text: str) -> tuple[str, str, bool, bool]:
+    """A column's expression and label, whether that was given, and whether it is `exact`."""
+    typed, *label = re.split(r" as(?: |$)", " ".join(text.split()), maxsplit=1)
+    wrapped = re.fullmatch(r"exact ?\((.*)\)", typed)
+    return (
+        wrapped[1] if wrapped else typed,
+        label[0] if label else typed,
+        bool(label),
+        bool(wrapped),
+    )
+
+
 class Column:
     """`EXPR` or `EXPR as LABEL`, where EXPR may be wrapped as `exact(EXPR)`."""
 
     def __init__(self, text: str, bound: Collection[str], exact: bool = False) -> None:
-        typed, *label = re.split(r" as(?: |$)", " ".join(text.split()), maxsplit=1)
-        self.label, self.is_labelled = (label[0] if label else typed), bool(label)
-        if label and not (self.label and self.label.isprintable()):
+        body, self.label, self.is_labelled, is_exact = split_column(text)
+        if self.is_labelled and not (self.label and self.label.isprintable()):
             raise InputError(f"a label must be printable text, got '{clip(self.label)}'")
-        wrapped = re.fullmatch(r"exact ?\((.*)\)", typed)
-        self.exact = exact or bool(wrapped)
-        parser = Parser(wrapped[1] if wrapped else typed, bound)
+        self.exact = exact or is_exact
+        parser = Parser(body, without_itself(body, bound))
         self.term = parser.whole()
         self.expression = parser.spelled().strip()
         self.decimals = parser.decimals

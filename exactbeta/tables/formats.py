@@ -29,6 +29,7 @@ class Content(NamedTuple):
     provenance: Provenance | None = None
     texts: int = 0  # how many columns, from the left, hold words and not numbers
     formulas: Sequence[str] = ()  # the headings that are expressions
+    variables: Sequence[str] = ()  # the names in them that are not functions
 
 
 class LayoutOptions(TypedDict, total=False):
@@ -162,9 +163,9 @@ def _markdown(content: Content, layout: Layout) -> Iterator[str]:
         yield line(grouped(cell, layout.group, "\N{NARROW NO-BREAK SPACE}") for cell in row)
 
 
-def _mathematics(text: str) -> str:
+def _mathematics(text: str, variables: Sequence[str] = ()) -> str:
     try:
-        sides = [printer.latex(Parser(side).whole()) for side in text.split("=")]
+        sides = [printer.latex(Parser(side, variables).whole()) for side in text.split("=")]
     except ExactBetaError:
         return escaping.latex(text)
     return f"${' = '.join(sides)}$"
@@ -185,7 +186,9 @@ def _latex(content: Content, layout: Layout) -> Iterator[str]:
     yield f"% needs \\usepackage{{booktabs}}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n"
     if layout.header:
         headings = (
-            _mathematics(name) if name in content.formulas else escaping.latex(name)
+            _mathematics(name, content.variables)
+            if name in content.formulas
+            else escaping.latex(name)
             for name in content.header
         )
         yield " & ".join(headings) + " \\\\\n\\midrule\n"

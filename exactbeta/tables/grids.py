@@ -12,7 +12,7 @@ from ..arguments import to_term
 from ..decide import as_rational, decide, sign_of
 from ..errors import DomainError, ExactBetaError, InputError, clip
 from ..expression import printer
-from ..expression.parser import check_name, parse
+from ..expression.parser import check_commas, check_name, parse
 from ..expression.terms import Term, bind, operate, variables
 from ..literals import spell
 from ..rounding import Lattice
@@ -186,26 +186,28 @@ class Grid:
         return None if self.has_range else len(self.items)
 
 
-def _grid_text(value: Any) -> str:
+def _grid_text(value: Any, names: Collection[str]) -> str:
     if isinstance(value, str):
-        return value
+        return check_commas(value)
     if isinstance(value, range) and value:
         return f"{spell(fmpq(value[0]))}..{spell(fmpq(value[-1]))}:{value.step}".removesuffix(":1")
     if isinstance(value, Iterable) and getattr(value, "shape", None) != ():
-        return ",".join(map(_grid_text, value))
-    return printer.text(to_term(value))
+        return ",".join(_grid_text(item, names) for item in value)
+    # A constant's name may be a variable's too; as a call it is still the constant.
+    text = printer.text(to_term(value))
+    return re.sub(r"\b[a-z]+\b(?!\()", lambda name: name[0] + "()" * (name[0] in names), text)
 
 
 def assignments(grids: Grids) -> list[tuple[str, str]]:
     """(name, grid text) pairs from any of the forms that the API takes."""
     if isinstance(grids, Mapping):
-        return [(name, _grid_text(value)) for name, value in grids.items()]
+        return [(name, _grid_text(value, grids)) for name, value in grids.items()]
     pairs = []
     for text in [grids] if isinstance(grids, str) else grids:
         name, equals, rest = text.partition("=")
         if not equals:
             raise InputError(f"a grid must be NAME=VALUES, as in n=1..10, got '{clip(text)}'")
-        pairs.append((name.strip(), rest))
+        pairs.append((name.strip(), check_commas(rest)))
     return pairs
 
 

@@ -23,6 +23,7 @@ def _load(name: str, text: str, first_line: int = 1) -> Any:
 class JsonSheet(Sheet):
     def __init__(self, name: str, top: list[str], rest: Iterator[str], by_line: bool) -> None:
         super().__init__(name)
+        self.skipped = 0  # records that are the header
         self.records: Iterator[tuple[str, Any]]
         if by_line:
             lines = ((n, line) for n, line in enumerate(chain(top, rest), 1) if line.strip())
@@ -59,11 +60,12 @@ class JsonSheet(Sheet):
     def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:
         self.header = list(self.first if isinstance(self.first, dict) else given or required)
         if isinstance(self.first, list) and given is None:
-            self.header = [*map(str, next(self.records)[1])]
+            self.header = [*map(str, self.first)]
+        self.skipped = int(isinstance(self.first, list) and given is None)
         self._require(required)
 
     def _records(self, wanted: Sequence[int]) -> Iterator[Cells]:
-        for place, row in self.records:
+        for place, row in islice(self.records, self.skipped, None):
             if isinstance(row, list) and len(row) == len(self.header):
                 row = dict(zip(self.header, row, strict=True))
             if not isinstance(row, dict):

@@ -1,5 +1,7 @@
 """What every file of rows has in common: its lines, its header and its named columns."""
 
+import io
+import json
 import os
 import re
 import sys
@@ -22,10 +24,11 @@ def read_lines(path: Path) -> Iterator[str]:
     name = clip(os.fspath(path), 200)
     try:
         source = sys.stdin.fileno() if path == "-" else path
-        with open(source, encoding="utf-8-sig", errors="replace", closefd=path != "-") as file:
+        with open(source, "rb", closefd=path != "-") as raw:
+            file = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
             for number, line in enumerate(iter(lambda: file.readline(limits.LINE + 1), ""), 1):
                 if "\0" in line:
-                    raise InputError(f"{name} is not UTF-8 text; save it as CSV in UTF-8")
+                    raise InputError(f"{name} is not text; save it as CSV in UTF-8")
                 if len(line) > limits.LINE:
                     raise InputError(
                         f"{name}, line {number}: a line must have at most {limits.LINE} characters"

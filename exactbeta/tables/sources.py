@@ -4,15 +4,16 @@ import pickle
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Generic
 
 from .. import limits
 from ..errors import InputError
-from ..expression.parser import Parser
+from ..expression.parser import Parser, names_in
 from ..expression.terms import variables
-from ..quantities import QUANTITIES
-from .columns import Column, Row, V
+from ..quantities import FUNCTIONS, QUANTITIES
+from .columns import Column, Row, V, split_column
 from .grids import Grid, expand
 from .provenance import InputDigest
 from .sheet import Path, Sheet
@@ -25,6 +26,38 @@ def grid_rows(grids: Sequence[Grid]) -> Iterator[Row]:
         yield Row(f"row {number}", values)
 
 
+def _inputs(name: str) -> tuple[str, ...] | None:
+    """The variables that a function's bare name needs; None if it cannot stand bare."""
+    function = FUNCTIONS[name]
+    return function.required if name in QUANTITIES or not function.parameters else None
+
+
+def _columns_named_like_functions(
+    sheet: Sheet, given: Sequence[str] | None, used: Sequence[str], gridded: Sequence[str]
+) -> list[str]:
+    """Those of the `used` names that mean a column of the file, although a function has them."""
+    shared = [name for name in used if name in FUNCTIONS]
+    if not shared:
+        return []
+    plain = [name for name in used if name not in shared]
+    as_calls = [x for name in shared for x in _inputs(name) or () if x not in gridded]
+    for others in (as_calls, *([name] for name in shared), []):
+        with suppress(InputError):
+            if plain or others:
+                sheet.find_header([*dict.fromkeys([*plain, *others])], given)
+                break
+    columns = [name for name in shared if sheet.index(name) is not None]
+    for name in columns:
+        inputs = _inputs(name)
+        if inputs is not None and all(x in gridded or sheet.index(x) is not None for x in inputs):
+            raise InputError(
+                f"'{name}' may be the function or the column of {sheet.name}; write"
+                f" {name}({','.join(inputs)}) for the function, or give the column another name,"
+                " as --columns does"
+            )
+    return columns
+
+
 def open_source(
     path: Path,
     header: Sequence[str] | str | None,
@@ -35,19 +68,25 @@ def open_source(
     """A file, and the variables that it must supply to these columns and grids."""
     from .reading import open_sheet
 
+    sheet = open_sheet(path)
+    given = header.split(",") if isinstance(header, str) else header
+    given = given and [name.strip() for name in given]
     gridded = [name for name, _ in grids]
+    bodies = [split_column(text)[0].strip() for text in columns]
+    texts = [body for body in bodies if body not in FUNCTIONS] + [text for _, text in grids]
+    used = [name for text in texts for name in names_in(text) if name not in (*gridded, *also)]
+    shadowing = _columns_named_like_functions(sheet, given, [*dict.fromkeys(used)], gridded)
+    shadowing += [name for name in gridded if name in FUNCTIONS]
     # Parsed with a prior, so that `a` and `b` appear exactly where the file may supply one.
-    optional = [name for text in columns for name in variables(Column(text, "ab").term)]
-    needed = [name for text in columns for name in variables(Column(text, ()).term)]
+    optional = [x for text in columns for x in variables(Column(text, [*shadowing, *"ab"]).term)]
+    needed = [name for text in columns for name in variables(Column(text, shadowing).term)]
     for _, text in grids:
         pieces = text.replace("..", ",").replace(":*", ",").replace(":", ",")
-        needed += variables(Parser(f"min({pieces},0)").whole())
+        needed += variables(Parser(f"min({pieces},0)", shadowing).whole())
     needed = [name for name in dict.fromkeys(needed) if name not in gridded]
     if not needed:
         raise InputError("the file supplies no variable: every one has a grid, or there are none")
-    sheet = open_sheet(path)
-    given = header.split(",") if isinstance(header, str) else header
-    sheet.find_header([*needed, *also], given and [name.strip() for name in given])
+    sheet.find_header([*needed, *also], given)
     taken = {sheet.index(name) for name in (*needed, *also)} | {None}
     prior = [n for n in "ab" if n in optional and n not in gridded and sheet.index(n) not in taken]
     sheet.absent = [n for n in "ab" if n in optional and n not in (*gridded, *needed, *prior)]

@@ -6,6 +6,7 @@ from typing import TypedDict, Unpack
 from .. import limits
 from ..errors import ExactBetaError, InputError, clip
 from ..notation import Notation, whole_number
+from ..quantities import FUNCTIONS
 from .columns import Column, Evaluator, Row
 from .formats import Content, Layout, LayoutOptions, format_for, render
 from .grids import Grid, Grids, assignments, count_rows, parse_grids
@@ -109,7 +110,8 @@ class Table:
         labelled = [column.label for column in self.evaluator.columns if column.is_labelled]
         formulas = [name for name in self.header[len(self.words) :] if name not in labelled]
         lines = self.pivot.fold(rows) if self.pivot else rows
-        return Content(self.header, lines, self.provenance, len(self.words), formulas)
+        shadowing = [name for name in self.evaluator.names if name in FUNCTIONS]
+        return Content(self.header, lines, self.provenance, len(self.words), formulas, shadowing)
 
     def text(self, format: str = "text", **layout: Unpack[LayoutOptions]) -> str:
         """The table in one of the formats. Plain text leaves out the provenance by default."""

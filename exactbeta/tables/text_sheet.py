@@ -3,18 +3,20 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from .. import limits
 from ..errors import InputError
+from .c_rows import is_c_table, plain_rows
 from .sheet import Cells, Sheet
+from .spellings import DASHES
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error code, such as #N/A or #NUM!, or its ##### is a cell and not a comment.
 _COMMENT = re.compile(r"""\s*"?(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
 _TIGHT_MARK = re.compile(r'\s*"?(#|%|//|!)(?=\S)')
 _RULE = re.compile(r"[-=:|+\s,;\"]*|```\w*\s*")  # blank, ruled, or a Markdown fence
-_NUMBER_START = re.compile(r"""['(]*[-+\u2212]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
+_NUMBER_START = re.compile(rf"""['(]*[-+{DASHES}]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
 
 
 def _fields(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
@@ -35,6 +37,9 @@ def _split(line: str, delimiter: str) -> list[str]:
 class TextSheet(Sheet):
     def __init__(self, name: str, top: list[str], rest: Iterator[str]) -> None:
         super().__init__(name)
+        if is_c_table(top):
+            rest = plain_rows(chain(top, rest))
+            top = list(islice(rest, len(top)))
         self.top, self.rest = top, rest
         self.comments = [line for line in top if _COMMENT.match(line)]
         self.content = [i for i, line in enumerate(top) if not self._is_skipped(line)]
@@ -82,11 +87,41 @@ class TextSheet(Sheet):
             raise InputError(f"{self.name} has no header near its top")
         _, at, self.delimiter, self.header = found
         self.start = at + 1
+        if self._has_row_names(at):
+            self.header = ["", *self.header]
         # Only titles may stand above the header: rows there would be lost.
         for i in self.content:
             cells = _split(self.top[i], self.delimiter) if i < at else []
             if len(cells) == len(self.header) > 1 and all(map(_NUMBER_START.match, cells)):
                 raise self.error(f"line {i + 1}", f"a row stands above the header, line {at + 1}")
+
+    def _has_row_names(self, at: int) -> bool:
+        """Whether each row has a first field with no heading, as R's write.table leaves it."""
+        delimiter, heading = self.delimiter, self.top[at].strip("\r\n")
+        lines = [self.top[i].strip("\r\n ") for i in self.content if i > at][:20]
+        rows = [
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines
+        ]
+        if not rows or heading.endswith(delimiter):
+            return False
+        if any(len(row) != len(self.header) + 1 for row in rows):
+            return False
+        if all(line.startswith('"') for line in (heading, *lines)):
+            # Otherwise every field is quoted, and a separator ends each row.
+            return any(
+                row[-1] or line.count('"') < 2 * len(self.header)
+                for row, line in zip(rows, lines, strict=True)
+            )
+        is_numbered = [row[0] for row in rows] == [str(i + 1) for i in range(len(rows))]
+        if is_numbered and delimiter in " \t" and all(row[-1] for row in rows):
+            return True
+        if is_numbered and delimiter == "\t":
+            raise self.error(
+                f"line {at + 2}",
+                "its first field may be a row's number, with no heading; put a tab before the"
+                " header if so, and after it if not",
+            )
+        return False
 
     def _take_header(self, required: Sequence[str], given: Sequence[str]) -> None:
         """The rows start at the first line that has a number where one is required."""
