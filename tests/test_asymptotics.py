@@ -1,9 +1,11 @@
 """Expansions and checks."""
 
 import json
+import shlex
 from fractions import Fraction
 
 import pytest
+from numbers_for_tests import cases
 
 import exactbeta as xb
 from exactbeta.choices import LAWS
@@ -118,7 +120,7 @@ def test_sharp(expression, grids, claim, error, constant):
         ("3/10", "0.5000000001*log(n)", "1", "inconsistent", 1),
         ("3/10", LAW, "1/(n*log(n))", "inconsistent", 1),
         ("3/10", LAW, "1/(n*log(log(n)))", "inconsistent", 1),
-        ("3/10", f"{LAW}+sin(n)/n", "1/n", "inconclusive", 3),
+        ("3/10", f"{LAW}+sin(n)/n", "1/n", "bounded, oscillating between about -1.04 and 0.97", 0),
     ],
 )
 def test_verdicts(cli, p, claim, error, verdict, status):
@@ -141,11 +143,53 @@ def test_our_own_expansions_are_sharp(cli, args):
     [
         ("cdf(1/2,floor(n/2),n-floor(n/2))", [], "1/2", "1/n", "inconsistent"),
         ("redundancy", ["p=1e-40"], LAW, "1/n", "consistent and sharp"),
-        ("log(n)/(log(n)+100)", [], "0", "1", "inconclusive"),
+        ("log(n)/(log(n)+100)", [], "0", "1", "consistent and sharp"),
+        ("log(n)/(log(n)+1e9)", [], "0", "1", "inconclusive"),
+        ("n^-0.999", [], "0", "log(n)/n", "inconsistent"),
+        ("n^-0.999999999", [], "0", "log(n)/n", "inconclusive"),
+        ("log(n)", [], "0", "n^1e-9", "inconclusive"),
+        ("1/n+1e-5000", [], "0", "1/n", "inconsistent"),
+        ("1+1e-80*log(log(n))", [], "0", "1", "inconsistent"),
+        ("log(log(log(n)))", [], "0", "1", "inconclusive"),
+        ("1/log(log(n))", [], "0", "1", "consistent but not sharp"),
+        ("tan(n)", [], "0", "1", "inconclusive"),
+        ("log(abs(sin(n)))", [], "0", "1", "inconclusive"),
+        ("sin(n)*log(log(n))", [], "0", "1", "inconclusive"),
+        ("sin(n)*log(n)", [], "0", "1", "inconsistent"),
+        ("sin(n)/log(n)", [], "0", "1", "consistent but not sharp"),
+        ("(-1)^n", [], "0", "1", "bounded, oscillating"),
+        ("floor(log(log(n)))", [], "0", "1", "inconclusive"),
+        ("n*(floor(sqrt(n))+1-ceil(sqrt(n)))", [], "0", "1", "inconsistent"),
+        ("n*sin(pi*n)", ["n=0.5..9"], "0", "1", "inconsistent"),
+        ("log(binomial(n,(n-1)/2))", ["n=3,5"], "n*log(2)", "log(n)", "consistent and sharp"),
+        ("1/n", ["n=1,5"], "0", "sin(pi*n/2)/n", "inconclusive"),
+        ("exp(exp(n))", ["n=1,2"], "0", "1", "inconclusive"),
     ],
 )
 def test_claims_that_mislead(expression, grids, claim, error, verdict):
     assert xb.check(expression, grids, claim=claim, error=error).verdict == verdict
+
+
+@pytest.mark.parametrize("case", cases("verdicts"), ids=lambda case: case["command"])
+def test_known_verdicts(cli, case):
+    result = cli(*shlex.split(case["command"]))
+    assert str(result.status) in case["exit"].split()
+    assert not case["must not say"] or case["must not say"] not in result.out.split("\n\n")[-1]
+
+
+@pytest.mark.parametrize(
+    "expression, limit, fraction",
+    [
+        ("pi+1/sqrt(log(n))+1/log(n)^1.3", "pi", None),
+        ("1/3+log(log(n))/log(n)", "1/3", None),
+        ("1/3+exp(-200)+1/n", "1/3", None),
+        ("1/3+n^-0.01", "1/3", Fraction(1, 3)),
+    ],
+)
+def test_only_confirmed_digits_are_printed(expression, limit, fraction):
+    result = xb.check(expression, claim="0", error="1")
+    digits = len(result.constant.replace(".", "").lstrip("0"))
+    assert (result.constant, result.fraction) == (xb.Real(limit).digits(digits), fraction)
 
 
 def test_rows(cli):
@@ -162,7 +206,7 @@ def test_rows(cli):
         "--format",
         "json",
     )
-    assert result.status == 3
+    assert result.status == 0
     assert json.loads(result.out)["rows"][1] == {
         "n": "20",
         "value": "0.0575",

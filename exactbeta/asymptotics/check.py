@@ -1,6 +1,6 @@
 """A claimed asymptotic formula and its error term, set against certified values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Unpack
 
@@ -11,27 +11,29 @@ from ..choices import LAWS
 from ..decide import sign_of
 from ..errors import DomainError, ExactBetaError, InputError, Refused, choose, clip
 from ..expression import printer
-from ..expression.terms import Term, operate
-from ..kernels.balls import magnitude
+from ..expression.parser import check_bound
+from ..expression.terms import operate
 from ..tables.columns import Column, Evaluator, Row
 from ..tables.grids import Grid, Grids, assignments, count_rows, expand, parse_grids, single_values
 from ..tables.pivot import held
 from ..tables.running import run
 from ..tables.table import TableOptions, split_options
 from .expansion import expand_given
+from .probes import Constants, Probes, constants_of
 from .residuals import Check, Residuals
-from .verdict import INCONSISTENT, NOT_SHARP, SHARP
+from .verdict import read_probes
 
 
 def cases(grids: Grids) -> Iterator[list[str]]:
     """The grids, split so that every variable but n has one value, or one for each n."""
     options = []
-    for name, text in assignments(grids):
+    pairs = assignments(grids)
+    for name, text in pairs:
         try:
-            grid = Grid(name, text, ())
-        except InputError:  # it uses other variables; `check` reports any fault in it
+            grid = Grid(name, text, [other for other, _ in pairs if other != name])
+        except InputError:  # `check` reports it
             grid = None
-        if name == "n" or grid is None or grid.fixed_length() == 1:
+        if name == "n" or grid is None or grid.uses or grid.fixed_length() == 1:
             options.append([f"{name}={text}"])
         else:
             options.append([f"{name}={printer.text(x)}" for x in held(grid.values({}), "a check")])
@@ -49,26 +51,10 @@ def _constants(pairs: Sequence[tuple[str, str]]) -> list[str]:
     return fixed
 
 
-def _default_grid(values: Mapping[str, Term], step: int = 1) -> str:
+def _default_grid(constants: Constants, step: int) -> str:
     """Thirty powers of ten. A law's terms fall only once n is past 1/p, 1/q and the prior."""
-    shapes = (values.get(name) for name in "ab")
-    size = max([0, *(magnitude(x) for x in shapes if type(x) is fmpq)])
-    p = values.get("p")
-    rarity = -magnitude(p * (1 - p)) if type(p) is fmpq and 0 < p < 1 else 0
-    shift = (size + max(size, rarity)) * 3 // 10
-    shift *= shift > 3
+    shift = min(constants.size, limits.LITERAL_EXPONENT // 2) * (constants.size > 3)
     return f"{step}e{shift + 1}..{step}e{shift + 30}:*10"
-
-
-def _at_odd_n(even: Check, texts: Sequence[str], pairs: list[str], options: TableOptions) -> Check:
-    """A claim that holds at powers of ten may fail beside them."""
-    ends = ",".join(f"{row[0]}+1" for row in even.rows[-6:])
-    try:
-        odd = check(texts[0], [f"n={ends}", *pairs], claim=texts[1], error=texts[2], **options)
-    except ExactBetaError:  # as where a count is 3n/10
-        return even
-    odd.notes.append("the claim seems to hold at powers of ten, but not at the odd n beside them")
-    return odd if odd.verdict == INCONSISTENT else even
 
 
 def check(
@@ -106,12 +92,17 @@ def check(
     else:
         raise InputError("give either --order, or both --claim and --error")
     is_default = "n" not in dict(pairs)
-    parsed = parse_grids([("n", _default_grid(values, step))] * is_default + pairs)
-    names = [grid.name for grid in parsed]
-    columns = [
-        Column(f"{t} as {label}", names)
-        for t, label in zip(texts, ("value", "claim", "error"), strict=True)
+    others = parse_grids((pair for pair in pairs if pair[0] != "n"), ["n"])
+    names = ["n"] * is_default + [name for name, _ in pairs]
+    columns = [  # a claim that is just a name means the variable, if there is one
+        Column(f"({text}) as {label}" if text.strip() in names else f"{text} as {label}", names)
+        for text, label in zip(texts, ("value", "claim", "error"), strict=True)
     ]
+    terms = [check_bound(column.term, names) for column in columns]
+    # The long coefficients of our own expansion follow from the law's constants.
+    given = [*values.values(), *(term for grid in others for term in grid.terms), terms[0]]
+    shown = constants_of(given, values)
+    parsed = parse_grids([("n", _default_grid(shown, step))] * is_default + pairs)
     evaluator = Evaluator(columns, names, notation, "ball", limits.BUDGET)
     evaluator.check_used(names, [*prior, *(name for grid in parsed for name in grid.uses)])
     evaluator.cache, evaluator.timeout = running.cache, running.timeout
@@ -141,7 +132,7 @@ def check(
     if not results:
         raise skipped[0] if skipped else InputError("the grids have no rows")
     notes += [f"the default grid starts after {failure}" for failure in skipped[-1:]]
-    checked = Check(evaluator, parsed, results, notes)
-    if is_default and order is None and checked.verdict in (SHARP, NOT_SHARP):
-        return _at_odd_n(checked, texts, [f"{name}={text}" for name, text in pairs], options)
-    return checked
+    scale = shown if order is not None else constants_of([*given, *terms], values)
+    is_whole = all(type(n := row.values["n"]) is fmpq and n.q == 1 for row in rows)
+    probes = Probes(terms, others, scale, running.timeout, is_whole)
+    return Check(evaluator, parsed, results, notes, read_probes(probes), probes.reached)

@@ -15,11 +15,11 @@ from ..tables.formats import Content, Layout, render
 from ..tables.grids import Grid
 from ..tables.provenance import ENGINE_NOTES, describe
 from ..tables.sheet import Path
-from .verdict import INCONSISTENT, NOT_SHARP, RATIO_DIGITS, read_ratios
+from .verdict import INCONCLUSIVE, INCONSISTENT, NOT_SHARP, Reading
 
 HEADER = ("value", "claim", "residual", "residual/error", "order")
 _LONGEST_VALUE = 2e6  # nominal microseconds; the default grid stops at a costlier one
-_ORDER, _ERROR, _RATIO = Notation(decimals=4), Notation(6), Notation(RATIO_DIGITS)
+_ORDER, _PLOTTED = Notation(decimals=4), Notation(17)
 
 
 class Residual(NamedTuple):
@@ -56,14 +56,14 @@ class Residuals:
 
     def _row(self, before: Row | None, row: Row) -> Residual:
         value, claim, error = (bind(column.term, row.values) for column in self.evaluator.columns)
-        if (size := self._text(error, _ERROR)) == "0":
+        if (size := self._text(error, _PLOTTED)) == "0":
             raise DomainError("the error term must not be 0")
         residual = operate("-", value, claim)
         ratio = operate("/", residual, error)
         cells = [
             self._text(term, self.evaluator.notation) for term in (value, claim, residual, ratio)
         ]
-        long_ratio = self._text(ratio, _RATIO)
+        long_ratio = self._text(ratio, _PLOTTED)
         if "inf" in long_ratio:
             raise DomainError("the value and the claim must be finite")
         inputs = self.evaluator.inputs(row.values)[1]
@@ -84,10 +84,16 @@ class Residuals:
 
 
 class Check:
-    """The rows of a check, and what they suggest. It is evidence, never a proof."""
+    """The rows of a check, and what far probes suggest. It is evidence, never a proof."""
 
     def __init__(
-        self, evaluator: Evaluator, grids: Sequence[Grid], results: list[Residual], notes: list[str]
+        self,
+        evaluator: Evaluator,
+        grids: Sequence[Grid],
+        results: list[Residual],
+        notes: list[str],
+        reading: Reading,
+        reached: int,
     ) -> None:
         self.header = [*evaluator.names, *HEADER]
         self.rows = [result.cells for result in results]
@@ -95,26 +101,36 @@ class Check:
         self.error = evaluator.columns[2].expression
         self.points = [(result.log_n, result.ratio) for result in results]
         self.error_sizes = [result.error for result in results]
-        reading = read_ratios(self.points)
-        #: "consistent and sharp", "consistent but not sharp", "inconsistent" or "inconclusive"
+        self.reached = reached  #: The decimal exponent of the largest n that was probed.
+        #: "consistent and sharp", "consistent but not sharp", "bounded, oscillating",
+        #: "inconsistent" or "inconclusive"
         self.verdict = reading.verdict
         #: If sharp: the ratio's extrapolated limit, and a simple fraction that matches it.
         self.constant, self.fraction = reading.constant, reading.fraction
         #: The power of 1/n at which the residual fell between the last two rows.
         self.order = self.rows[-1][-1] or None
-        self.summary = f"{self.verdict}: {reading.reason}"
+        self.summary = reading.summary
         orders = [float(row[-1] or "nan") for row in self.rows[-3:]]
-        is_steady = max(orders) - min(orders) < 0.02 and not math.isnan(sum(orders))
+        is_steady = (
+            len(orders) == 3 and max(orders) - min(orders) < 0.001 and not math.isnan(sum(orders))
+        )
         if self.verdict in (NOT_SHARP, INCONSISTENT) and self.order and is_steady:
             self.summary += f"; the order seen is {clip(self.order.rstrip('0').rstrip('.'))}"
         stated = describe(evaluator.columns, grids, evaluator.notation)
         self.provenance = {"exactbeta check": stated.pop("exactbeta table"), **stated}
         self.provenance |= {"engine": ENGINE_NOTES["ball"], "verdict": self.summary}
 
+    @property
+    def ok(self) -> bool:
+        """Whether the evidence is for the claim."""
+        return self.verdict not in (INCONSISTENT, INCONCLUSIVE)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
     def conclusion(self) -> str:
-        at = self.header.index("n")
-        span = f"n = {clip(self.rows[0][at])} to {clip(self.rows[-1][at])}"
-        return f"{self.summary}.\nThis is evidence from certified values at {span}.\n"
+        basis = f"This is evidence from certified values at n up to 1e{self.reached}.\n"
+        return f"{self.summary}.\n{basis * bool(self.reached)}"
 
     def text(self, format: str = "text") -> str:
         """The rows in a table format; as plain text, followed by the verdict."""

@@ -65,8 +65,9 @@ def check(
 ) -> int:
     """Set a claim EXPR = CLAIM + O(ERROR) against certified values, as n grows.
 
-    The verdict is consistent and sharp, consistent but not sharp, inconsistent (exit 1) or
-    inconclusive (exit 3). It is evidence from finitely many n: 10 to 1e30, unless n has a grid.
+    The verdict is consistent and sharp, consistent but not sharp, bounded and oscillating,
+    inconsistent (exit 1) or inconclusive (exit 3). It is evidence from irregular n up to about
+    1e3000. A grid for n chooses only the rows that are shown.
 
     \b
     Example:

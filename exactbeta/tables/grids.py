@@ -123,8 +123,12 @@ class Grid:
             hint = " (a grid can use only the variables before it)" * ("no value" in str(error))
             raise self._blamed(type(error)(f"{error}{hint}"), {}) from None
         self.has_range = any(isinstance(item, _Range) for item in self.items)
-        terms = (t for item in self.items for t in (item[:3] if type(item) is _Range else [item]))
-        self.uses = {name for term in terms for name in variables(term)}  # type: ignore[arg-type]
+        self.terms: list[Term] = [
+            term
+            for item in self.items
+            for term in (item[:3] if isinstance(item, _Range) else [item])
+        ]
+        self.uses = {name for term in self.terms for name in variables(term)}
 
     @cached_property
     def _fixed(self) -> list[tuple[Term | _Range, int]] | None:
@@ -175,6 +179,22 @@ class Grid:
         if not (length := _length(span)):
             raise DomainError(f"grid {clip(str(self))} has no values")
         return span.at(whole(0, length - 1))
+
+    def extremes(self, closed: bool) -> Iterator[Term]:
+        """The values and ranges' ends. Unless `closed`, an end without a step is approached."""
+        for item in self.items:
+            if not isinstance(item, _Range):
+                yield as_rational(bind(item, {}))
+                continue
+            span = item.bound({})
+            if span.stepped:
+                yield from (span.first, span.at(max(_length(span) - 1, 0)))
+                continue
+            for end, other in ((span.first, span.last), (span.last, span.first)):
+                # A step well inside any float's spacing, and not to a whole number, as poles are.
+                room = operate("min", operate("abs", operate("-", other, end)), fmpq(1))
+                step = operate("*", room, fmpq(sign_of(operate("-", other, end)), 3**100))
+                yield end if closed else as_rational(operate("+", end, step))
 
     def length(self, earlier: Mapping[str, Term]) -> int:
         return sum(length for _, length in self._fixed or self._resolved(earlier))
