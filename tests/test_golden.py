@@ -127,7 +127,7 @@ def test_edges(cli, expression, x, got, failures, error):
 
 def test_printed_decimals(cli):
     text = "x;got\n1;3,1416\n1;3,14150\n0,1;0,31\n0,001;0,00\n"
-    status, report = audit(cli, "pi*x", text, "--decimal")
+    status, report = audit(cli, "pi*x", text, "--decimal", "--per-cell")
     assert (status, report["failures"], report["correctly_rounded"]) == (1, 1, 3)
     assert (report["worst"][0]["error"], report["worst"][0]["expected"]) == ("9.265", "3.14159")
 

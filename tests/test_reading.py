@@ -162,7 +162,7 @@ def test_a_name_takes_its_only_reading(text, column, value):
 
 def test_a_variable_may_have_a_functions_name(cli):
     assert cli("eval", "x*e", "e=5", "x=e", "--digits", 2).out == "25\n"
-    assert list(xb.table("x*e", {"e": 1, "x": xb.exp(0) * "e"}, digits=2))[0][2] == "2.7"
+    assert next(iter(xb.table("x*e", {"e": 1, "x": xb.Real("e")}, digits=2)))[2] == "2.7"
     assert xb.evaluate("beta(beta,1)", beta=4).digits(2) == "0.25"
     assert r"\mathrm{B}" not in xb.table("1/beta", "beta=2").text("latex")
 

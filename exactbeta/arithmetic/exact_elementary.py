@@ -157,7 +157,12 @@ class ExactElementary:
         only = lone_atom(x)
         if only and only.name == "sin" and _turns(only.args[0]) is not None:
             return only.args[0]
-        return PI * _ANGLES[x * x] if x * x in _ANGLES else atom("asin", x)
+        if (square := x * x) in _ANGLES:
+            return PI * _ANGLES[square]
+        cosine = 1 - 2 * square  # of twice the angle
+        if isinstance(cosine, Form) and len(cosine.terms) == 1 and cosine * cosine in _ANGLES:
+            return PI * (HALF - sign(cosine) * _ANGLES[cosine * cosine]) / 2
+        return atom("asin", x)
 
     def atan(self, x: Value) -> Value:
         if sign(x) < 0:

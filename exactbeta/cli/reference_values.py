@@ -54,6 +54,9 @@ def golden(
 @shared.source_options
 @shared.float_option
 @option("--decimal", is_flag=True, help="Inputs and values are exact as printed.")
+@option("--digits", type=int, metavar="D", help="The column has D significant digits.")
+@option("--decimals", type=int, metavar="D", help="The column has D digits after the point.")
+@option("--per-cell", is_flag=True, help="Each cell of the column has a precision of its own.")
 @option("--max-error", default="1", show_default=True, metavar="U", help="A larger error fails.")
 @option(
     "--worst", type=int, default=10, show_default=True, help="How many of the worst rows to show."
@@ -75,7 +78,7 @@ def audit(
 ) -> int:
     """Judge someone's table or Python function against EXPR.
 
-    Errors are in ulps under --float, and in units of the last printed place under --decimal; a
+    Errors are in ulps under --float, and in units of the column's last place under --decimal; a
     file needs one of the two. Exit 1 if an error passes --max-error or a value is NaN.
 
     \b

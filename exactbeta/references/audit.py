@@ -15,11 +15,12 @@ from ..tables.grids import Grids, assignments, parse_grids
 from ..tables.reading import cell_values
 from ..tables.running import Running, RunOptions, run
 from ..tables.sheet import Path
-from ..tables.sources import file_rows, open_source, prior_notes
-from . import subjects
+from ..tables.sources import Recording, file_rows, open_source, prior_notes
 from .findings import Audit
 from .golden import golden
 from .judging import Judge
+from .printed import PrintedColumn
+from .subjects import CALL, Subject
 
 
 def _file(
@@ -54,6 +55,9 @@ def audit(
     header: Iterable[str] | str | None = None,
     float: str | None = None,
     decimal: bool = False,
+    digits: int | None = None,
+    decimals: int | None = None,
+    per_cell: bool = False,
     max_error: Argument = 1,
     worst: int = 10,
     count: int = 1000,
@@ -64,8 +68,10 @@ def audit(
 ) -> Audit:
     """Judge a column of the file `source`, or a function on that file's inputs or sampled ones.
 
-    `against` is a column's name, "module:function(args)", or a callable, which is given the
-    variables in order. A row without a reference value raises, unless `on_failure` takes the error.
+    `against` is a column's name, "module:function(args)", or a callable. That is given the
+    variables by name if it has their names, and otherwise in order. Under `decimal`, the column's
+    precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
+    A row without a reference value raises, unless `on_failure` takes the error.
 
     >>> import math
     >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
@@ -77,9 +83,13 @@ def audit(
         raise InputError(
             f"the largest error must be a number, at least 0, got {clip(str(max_error))}"
         )
-    is_function = callable(against) or bool(subjects.CALL.fullmatch(against))
+    is_function = callable(against) or bool(CALL.fullmatch(against))
     if decimal and (float or is_function):
         raise InputError("--decimal is for a file's printed values, and does not go with floats")
+    stated = [digits is not None, decimals is not None, per_cell]
+    if sum(stated) > decimal:
+        raise InputError("--digits, --decimals and --per-cell go with --decimal, one at a time")
+    printed = Notation(digits, decimals).lattice if any(stated[:2]) else None
     if source is None and not is_function:
         raise InputError(f"give --from FILE for the column '{clip(str(against))}', or MODULE:CALL")
     if source is not None and not (float or decimal):
@@ -107,22 +117,32 @@ def audit(
             expression, grids, source, header, column, notation, on_failure is not None
         )
     evaluator.cache, evaluator.timeout = running.cache, running.timeout
-    if callable(against):
-        rows = subjects.called(against, evaluator.names, rows, evaluator)
-    elif is_function:
-        rows = subjects.called(*subjects.named(against, evaluator.names), rows, evaluator)
-
+    cells = PrintedColumn()
+    if is_function:
+        rows = Subject(against, evaluator, notes).called(rows)
+    elif decimal and not any(stated):
+        rows = Recording(rows, lambda row: ())
+        for row in rows:
+            cells.add(row.texts[1] if row.texts[1:] else "")
+        printed = cells.lattice()
     name = getattr(against, "__name__", str(against))
-    result = Audit(
-        evaluator, name, allowed, whole_number("the number of worst rows", worst, 0, 10**5)
-    )
-    result.notes = notes
-    for judged in run(Judge(evaluator, allowed), rows, running, total):
+    keep = whole_number("the number of worst rows", worst, 0, 10**5)
+    result = Audit(evaluator, name, allowed, keep, printed)
+    result.notes, shorter, example = notes, 0, None
+    for judged in run(Judge(evaluator, allowed, printed), rows, running, total):
         if not isinstance(judged, ExactBetaError):
             result.record(judged)
+            if judged.shorter:
+                shorter, example = shorter + 1, example or judged
         elif on_failure is None:
             raise judged
         else:
             result.unjudged[judged.exit_code] += 1
             on_failure(judged)
+    if example and not any(stated) and cells.is_mixed(shorter):
+        raise InputError(
+            f"{example.place}: {clip(example.got)} is right only at fewer digits than the"
+            f" column has elsewhere, where it would be {clip(example.expected)}; state the"
+            " precision with --digits or --decimals, or let each cell have its own with --per-cell"
+        )
     return result

@@ -11,6 +11,7 @@ from ..kernels.balls import identity, magnitude
 from ..kernels.work import LOCK, extra_bits
 from ..literals import literal, spell
 from ..notation import Notation
+from ..rounding import Lattice
 from ..tables.columns import Evaluator
 from ..tables.formats import Content, Layout, render
 from ..tables.sheet import Path
@@ -55,7 +56,7 @@ class Tally:
     def add(self, judged: Judgement, error: arb) -> None:
         self.rows += 1
         self.correct += judged.correct
-        self.failures += judged.failed
+        self.failures += bool(judged.failed)
         self.nans += judged.kind == "nan"
         self.exceptions += judged.kind == "exception"
         self.skipped += judged.kind == "skipped"
@@ -91,14 +92,25 @@ class Tally:
 class Audit(Tally):
     """The figures over all rows, those by regime, and the worst rows."""
 
-    def __init__(self, evaluator: Evaluator, against: str, max_error: fmpq, keep: int) -> None:
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        against: str,
+        max_error: fmpq,
+        keep: int,
+        printed: Lattice | None,
+    ) -> None:
         super().__init__()
         self.expression, self.against = evaluator.columns[0].expression, against
         self.names, self.allowed, self._keep = evaluator.names, spell(max_error), keep
         fmt = evaluator.notation.float
         self.unit = f"ulps of {fmt}" if fmt else "units of the last printed place"
+        if printed:
+            count = printed.digits or -(printed.least or 0)
+            self.unit += f" ({count} {'significant digits' if printed.digits else 'decimals'})"
+        self.borderline: list[str] = []  # rows whose error cannot be told from the limit
         self.regimes: dict[str, Tally] = {}
-        self.unjudged = {2: 0, 3: 0}  # rows without a reference under `keep_going`, by exit code
+        self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
         self.notes: list[str] = []
         self._worst: list[Judgement] = []
 
@@ -106,10 +118,16 @@ class Audit(Tally):
     def ok(self) -> bool:
         return not self.failures and not any(self.unjudged.values())
 
+    def __bool__(self) -> bool:
+        return self.ok
+
     def record(self, judged: Judgement) -> None:
         with LOCK, extra_bits(_BITS - ctx.prec):
             error = error_ball(judged.error)
             self.add(judged, error)
+            if judged.failed is None:
+                self.unjudged[Refused.exit_code] += 1
+                self.borderline.append(judged.place)
             if judged.regime:
                 known = judged.regime in self.regimes or len(self.regimes) < _MOST_REGIMES
                 self.regimes.setdefault(judged.regime if known else "others", Tally()).add(
@@ -180,6 +198,9 @@ class Audit(Tally):
             f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed},"
             " a NaN or an exception.\n"
         )
+        if self.borderline:
+            places = clip("; ".join(self.borderline), 200)
+            parts.append(f"Undecided, as the error cannot be told from {self.allowed}: {places}.\n")
         if self.skipped:
             parts.append(f"{self.skipped} more have no value, and none was claimed.\n")
         return "".join(parts)

@@ -5,7 +5,8 @@ from typing import Unpack
 
 from .. import limits
 from ..choices import REGIMES
-from ..errors import DomainError, ExactBetaError, InputError, choose, clip, suggestion
+from ..decide import sign_of
+from ..errors import DomainError, ExactBetaError, InputError, Refused, choose, clip, suggestion
 from ..expression.terms import bind, variables
 from ..notation import FLOATS, Notation, whole_number
 from ..quantities import QUANTITIES
@@ -15,7 +16,7 @@ from ..tables.running import Running, run
 from ..tables.sources import Recording
 from ..tables.table import Table, TableOptions, as_list, split_options
 from .draws import Draws
-from .sampling import ATTEMPTS, Sample, has_twins, possible_regimes, roles_of
+from .sampling import ATTEMPTS, COUNTS, Sample, has_twins, possible_regimes, roles_of
 
 _DULL = {"0.0", "0x0p+0", "1.0", "0x1p+0", "inf"}
 
@@ -48,6 +49,8 @@ class Sampler:
             if name not in tied and role.kind in ("shape", "real", "rate", "point", "level")
         ]
         self.by_twins = has_twins(free)
+        for grid in grids:
+            self._check_reach(grid)
         asked = [choose("a regime", regime, REGIMES) for regime in regimes]
         possible = possible_regimes(free)
         if not asked:
@@ -59,6 +62,28 @@ class Sampler:
                     f"the regime {regime} does not apply here; those that do: {', '.join(others)}"
                 )
         self.regimes = list(dict.fromkeys(asked))
+
+    def _check_reach(self, grid: Grid) -> None:
+        """Draws without a value are made again, which must not clip a grid in silence."""
+        kind = self.roles[grid.name].kind
+        for end in () if grid.uses else grid.extremes(kind in COUNTS):
+            if kind in COUNTS and sign_of(end) >= 0:
+                continue  # whether k is at most n is for the other count to say
+            for probe in range(ATTEMPTS):
+                sample = Sample(
+                    Draws(probe, FLOATS[self.float]), "ordinary", 0, self.roles, self.grids
+                )
+                sample[grid.name] = end
+                try:
+                    self._floats(sample, self.judge)
+                except DomainError as error:
+                    failure = error
+                    continue
+                except Refused:
+                    pass
+                break
+            else:
+                raise InputError(f"grid {clip(str(grid))} reaches outside the domain: {failure}")
 
     def _draw(self, draws: Draws, regime: str, attempt: int) -> Sample:
         sample = Sample(draws, regime, attempt, self.roles, self.grids)

@@ -30,7 +30,7 @@ _BY_DOMAIN = {
     domains.POSITIVE: "shape",
     domains.NON_NEGATIVE: "shape",
 }
-_COUNTS = ("count", "heads", "outcome")
+COUNTS = ("count", "heads", "outcome")
 # The roles whose draw makes a regime what it is, so that a grid may not replace it.
 _DEFINING = {
     "near-mean": ("point", "level", "heads"),
@@ -112,7 +112,7 @@ class Sample(dict[str, Term]):
         if name in self.drawing:
             raise DomainError(f"{name} depends on itself through the grids")
         self.drawing.add(name)
-        is_count = role.kind in _COUNTS
+        is_count = role.kind in COUNTS
         value: Term = getattr(self, "_" + role.kind)(name, role)
         if grid is not None:
             value = self._within(grid, value, role.kind)
@@ -127,7 +127,7 @@ class Sample(dict[str, Term]):
         item = grid.choice(self, draws.whole)
         ends = item if isinstance(item, tuple) else (item, item)
         if all(isinstance(to_float(end, draws.lattice), Infinity) for end in ends) and (
-            kind not in _COUNTS and sign_of(ends[0]) == sign_of(ends[1])
+            kind not in COUNTS and sign_of(ends[0]) == sign_of(ends[1])
         ):
             raise InputError(f"grid {clip(str(grid))} lies beyond the largest float")
         if not isinstance(item, tuple):
@@ -139,8 +139,8 @@ class Sample(dict[str, Term]):
         if extreme or kind in _DEFINING.get(self.regime, ()):
             raise DomainError(f"the regime lies outside the grid {clip(str(grid))}")
         value = draws.between(low, high)
-        if kind in _COUNTS or (self.regime == "whole" and kind in ("shape", "real")):
-            parts = 1 if kind in _COUNTS else 2
+        if kind in COUNTS or (self.regime == "whole" and kind in ("shape", "real")):
+            parts = 1 if kind in COUNTS else 2
             value = fmpq(max((value * parts).floor(), (low * parts).ceil()), parts)
         if value > high:
             raise DomainError(f"the grid {clip(str(grid))} holds no value of this regime")

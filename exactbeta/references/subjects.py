@@ -1,11 +1,13 @@
 """The Python function that an audit puts to the test."""
 
+import ctypes
+import inspect
 import os
 import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache, partial, reduce
 from importlib import import_module
 from typing import Any, cast
@@ -13,11 +15,11 @@ from typing import Any, cast
 from flint import fmpq
 
 from ..arguments import to_term
+from ..arithmetic.protocol import Infinity
 from ..errors import InputError, Refused, clip
 from ..expression.parser import parse
 from ..expression.terms import Term, bind
 from ..notation import Notation
-from ..real import Real
 from ..tables.columns import Evaluator, Row, compute, to_float
 from ..tables.grids import split_items
 from .judging import RAISED
@@ -26,10 +28,29 @@ CALL = re.compile(r"\s*([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)\s*(?:\((.*)\))?\s*")
 
 
 @cache
+def _flush_c() -> Callable[[None], object]:
+    return ctypes.CDLL(None).fflush if os.name == "posix" else lambda every: None
+
+
+@contextmanager
+def _printing_to_stderr() -> Iterator[None]:
+    """Stdout is the report's, whether the subject prints from Python or from C."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _flush_c()(None)
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+@cache
 def _load(module: str, path: str) -> Callable[..., Any]:
     sys.path.append(os.getcwd())  # last, so that a file here cannot stand in for a library
     try:
-        with redirect_stdout(sys.stderr):
+        with _printing_to_stderr():
             function: Any = reduce(getattr, path.split("."), import_module(module))
     except (Exception, SystemExit) as error:  # someone else's module may raise anything
         raise InputError(f"cannot load {module}:{path}: {clip(str(error), 200)}") from None
@@ -40,54 +61,105 @@ def _load(module: str, path: str) -> Callable[..., Any]:
     return cast(Callable[..., Any], function)
 
 
-def _call_named(module: str, path: str, *args: float) -> Any:
-    return _load(module, path)(*args)
+def _call_named(module: str, path: str, /, *args: object, **keywords: object) -> Any:
+    return _load(module, path)(*args, **keywords)
 
 
-def named(call: str, names: Sequence[str]) -> tuple[Callable[..., Any], list[Term]]:
-    """MODULE:FUNCTION(ARGS) as a function that pickles, and its parsed arguments."""
-    match = CALL.fullmatch(call)
-    assert match is not None
-    module, path, arguments = match.groups()
-    terms = list(names) if arguments is None else [parse(x, names) for x in split_items(arguments)]
-    _load(module, path)
-    return partial(_call_named, module, path), list(terms)
-
-
-def _outcome(function: Callable[..., Any], args: Sequence[float], notation: Notation) -> str:
+def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
+    """Whether it has a parameter for each variable. One out of place among others is an error."""
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(sys.stderr):
-            result = function(*args)
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # written in C
+        return False
+    kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+    own = [p.name if p.kind in kinds else "" for p in parameters]
+    if {*names} <= {*own}:
+        return True
+    if any(name in own and own.index(name) != place for place, name in enumerate(names)):
+        raise InputError(
+            f"the function takes ({clip(', '.join(own))}), and the variables are"
+            f" ({', '.join(names)}); give it all their names, or write the call's arguments out"
+        )
+    return False
+
+
+def _float_type(format: str) -> Callable[[float], Any]:
+    """NumPy chooses its code by its arguments' type. Without it, no function can be NumPy's."""
+    if format != "binary64":
+        with suppress(ImportError):
+            return cast(type[float], getattr(import_module("numpy"), "float" + format[6:]))
+    return float
+
+
+def _outcome(call: Callable[[], Any], notation: Notation) -> tuple[str, str]:
+    """What the call gave, rounded to the format, and the name of its NumPy type."""
+    try:
+        with warnings.catch_warnings(action="ignore"), _printing_to_stderr():
+            result = call()
+        kind = str(getattr(result, "dtype", ""))
         if result != result:
-            return "nan"
-        return notation.write_input(to_float(to_term(result), notation.lattice))
+            return "nan", kind
+        return notation.write_input(to_float(to_term(result), notation.lattice)), kind
     except (Exception, SystemExit) as error:  # that is a finding, not a fault of ours
-        return f"{RAISED}{type(error).__name__}: {clip(str(error))}"
+        return f"{RAISED}{type(error).__name__}: {clip(str(error))}", ""
 
 
-def called(
-    function: Callable[..., Any],
-    arguments: Sequence[Term],
-    rows: Iterable[Row],
-    evaluator: Evaluator,
-) -> Iterator[Row]:
-    """The rows, each with what the function returned. It gets floats, and ints for counts."""
-    if evaluator.notation.float == "binary128":
-        raise InputError("a Python function takes floats, so it cannot be audited in binary128")
-    # Under a timeout it runs in a child process, which can find a function only by its name.
-    timeout = evaluator.timeout if getattr(function, "func", None) is _call_named else None
-    for row in rows:
-        if row.problem:
-            yield row
-            continue
-        values = evaluator.inputs(row.values)[0]
-        args: list[float] = []
-        for argument in arguments:
-            value = bind(argument, values)
-            is_count = argument in evaluator.counts if isinstance(argument, str) else False
-            args.append(int(value.p) if is_count and type(value) is fmpq else float(Real(value)))
-        try:
-            got = compute(timeout, _outcome, function, args, evaluator.notation)
-        except Refused as error:
-            got = RAISED + str(error).removeprefix("not decided: ")
-        yield row._replace(texts=(row.texts[0], got))
+class Subject:
+    """A callable or MODULE:FUNCTION(ARGS). It gets floats of the format, and ints for counts."""
+
+    def __init__(
+        self, against: str | Callable[..., Any], evaluator: Evaluator, notes: list[str]
+    ) -> None:
+        self.evaluator, self.notes, self.format = evaluator, notes, evaluator.notation.float or ""
+        if self.format == "binary128":
+            raise InputError("a Python function takes floats, so it cannot be audited in binary128")
+        names, written = evaluator.names, None
+        if isinstance(against, str):
+            match = CALL.fullmatch(against)
+            assert match is not None
+            module, path, written = match.groups()
+            loaded, self.timeout = _load(module, path), evaluator.timeout
+            self.function: Callable[..., Any] = partial(_call_named, module, path)
+        else:  # a timeout's child process can find a function only by its name
+            loaded = self.function = against
+            self.timeout = None
+        self.by_name = written is None and _takes_by_name(loaded, names)
+        self.arguments: Sequence[Term] = (
+            names if written is None else [parse(x, names) for x in split_items(written)]
+        )
+        self.float = _float_type(self.format)
+
+    def _argument(self, argument: Term, value: Term) -> object:
+        if (
+            isinstance(argument, str)
+            and argument in self.evaluator.counts
+            and type(value) is fmpq
+            and value.q == 1
+        ):
+            return int(value.p)
+        nearest = to_float(value, self.evaluator.notation.lattice)
+        if isinstance(nearest, Infinity):
+            return self.float(float(str(nearest)))
+        return self.float(int(nearest.p) / int(nearest.q))
+
+    def called(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows, each with what the function returned."""
+        evaluator = self.evaluator
+        for row in rows:
+            if row.problem:
+                yield row
+                continue
+            values = evaluator.inputs(row.values)[0]
+            args = [self._argument(x, bind(x, values)) for x in self.arguments]
+            if self.by_name:
+                call = partial(self.function, **dict(zip(evaluator.names, args, strict=True)))
+            else:
+                call = partial(self.function, *args)
+            try:
+                got, kind = compute(self.timeout, _outcome, call, evaluator.notation)
+            except Refused as error:
+                got, kind = RAISED + str(error).removeprefix("not decided: "), ""
+            note = f"the function returned {kind}, which was rounded to {self.format}"
+            if kind.startswith("float") and kind[5:] != self.format[6:] and note not in self.notes:
+                self.notes.append(note)
+            yield row._replace(texts=(row.texts[0], got))

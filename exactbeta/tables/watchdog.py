@@ -66,14 +66,18 @@ def call_within(seconds: float, function: Callable[..., Any], args: Sequence[obj
 def _serve(parent: int) -> None:
     become_worker(parent)
     trouble.leave_to_parent()
-    with open(os.devnull, "w") as nowhere, suppress(EOFError, BrokenPipeError):
+    # The pipes move off the standard streams, which someone else's function may use.
+    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    with open(os.devnull, "r+") as nowhere, suppress(EOFError, BrokenPipeError):
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(2, 1)
         while True:
-            seconds, function, args = pickle.load(sys.stdin.buffer)
+            seconds, function, args = pickle.load(requests)
             faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
             answer = _attempt(function, args), trouble.first()
             faulthandler.cancel_dump_traceback_later()
-            pickle.dump(answer, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            pickle.dump(answer, answers)
+            answers.flush()
 
 
 def _attempt(function: Callable[..., Any], args: Sequence[object]) -> Any:
