@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 import exactbeta as xb
-from exactbeta.kernels.work import MEMO
+from exactbeta.support.work import MEMO
 
 from .peers import windowed_redundancy
 from .timing import agrees, command_seconds, header, ms, row, seconds, short

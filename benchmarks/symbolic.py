@@ -5,7 +5,7 @@ import sympy
 from sympy.core.cache import clear_cache
 
 import exactbeta as xb
-from exactbeta.arithmetic import coprime
+from exactbeta.arithmetic.exact import coprime
 
 from .timing import command_seconds, header, ms, row, seconds, short
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from exactbeta.kernels.work import MEMO
+from exactbeta.support.work import MEMO
 
 FAILED = 5.0  # seconds charged to a peer that fails, hangs or is wrong
 COMMAND = os.path.join(os.path.dirname(sys.executable), "exactbeta")

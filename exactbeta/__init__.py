@@ -15,22 +15,22 @@ from importlib.util import find_spec
 __version__ = "0.1.0"
 
 _HOMES = {
-    "errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
-    "real": ("Real",),
-    "closed_form": ("ClosedForm",),
-    "functions": ("evaluate",),
-    "beta_distribution": ("Beta",),
-    "reports": ("posterior", "coding", "Report"),
-    "store": ("cache_info", "clear_cache"),
-    "tables.table": ("table", "Table"),
-    "tables.build": ("build",),
-    "tables.verify": ("verify", "Verification"),
-    "asymptotics.expansion": ("expand", "Expansion"),
-    "asymptotics.check": ("check",),
-    "asymptotics.residuals": ("Check",),
-    "references.golden": ("golden",),
-    "references.audit": ("audit",),
-    "references.findings": ("Audit",),
+    "support.errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
+    "api.real": ("Real",),
+    "api.closed_form": ("ClosedForm",),
+    "api.functions": ("evaluate",),
+    "api.beta_distribution": ("Beta",),
+    "jobs.reports.reports": ("posterior", "coding", "Report"),
+    "digits.store": ("cache_info", "clear_cache"),
+    "jobs.tables.table": ("table", "Table"),
+    "jobs.build": ("build",),
+    "jobs.tables.verify": ("verify", "Verification"),
+    "jobs.asymptotics.expansion": ("expand", "Expansion"),
+    "jobs.asymptotics.check": ("check",),
+    "jobs.asymptotics.residuals": ("Check",),
+    "jobs.golden.golden": ("golden",),
+    "jobs.audit.audit": ("audit",),
+    "jobs.audit.findings": ("Audit",),
 }
 _ELEMENTARY = ("bits", "log", "exp", "sqrt")
 
@@ -49,7 +49,7 @@ def __getattr__(name: str) -> object:
             return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
     # `from . import module` asks here first, possibly while the catalogue itself is loading.
     if not name.startswith("_") and find_spec(f"{__name__}.{name}") is None:
-        from .functions import python_function
+        from .api.functions import python_function
         from .quantities import FUNCTIONS, QUANTITIES
 
         if name in QUANTITIES or name in _ELEMENTARY:

@@ -1,32 +1,32 @@
 # Written by scripts/generate.py.
 
-from .real import Argument
-from .errors import ExactBetaError as ExactBetaError
-from .errors import InputError as InputError
-from .errors import DomainError as DomainError
-from .errors import Refused as Refused
-from .errors import NoClosedForm as NoClosedForm
-from .real import Real as Real
-from .closed_form import ClosedForm as ClosedForm
-from .functions import evaluate as evaluate
-from .beta_distribution import Beta as Beta
-from .reports import posterior as posterior
-from .reports import coding as coding
-from .reports import Report as Report
-from .store import cache_info as cache_info
-from .store import clear_cache as clear_cache
-from .tables.table import table as table
-from .tables.table import Table as Table
-from .tables.build import build as build
-from .tables.verify import verify as verify
-from .tables.verify import Verification as Verification
-from .asymptotics.expansion import expand as expand
-from .asymptotics.expansion import Expansion as Expansion
-from .asymptotics.check import check as check
-from .asymptotics.residuals import Check as Check
-from .references.golden import golden as golden
-from .references.audit import audit as audit
-from .references.findings import Audit as Audit
+from .api.real import Argument
+from .support.errors import ExactBetaError as ExactBetaError
+from .support.errors import InputError as InputError
+from .support.errors import DomainError as DomainError
+from .support.errors import Refused as Refused
+from .support.errors import NoClosedForm as NoClosedForm
+from .api.real import Real as Real
+from .api.closed_form import ClosedForm as ClosedForm
+from .api.functions import evaluate as evaluate
+from .api.beta_distribution import Beta as Beta
+from .jobs.reports.reports import posterior as posterior
+from .jobs.reports.reports import coding as coding
+from .jobs.reports.reports import Report as Report
+from .digits.store import cache_info as cache_info
+from .digits.store import clear_cache as clear_cache
+from .jobs.tables.table import table as table
+from .jobs.tables.table import Table as Table
+from .jobs.build import build as build
+from .jobs.tables.verify import verify as verify
+from .jobs.tables.verify import Verification as Verification
+from .jobs.asymptotics.expansion import expand as expand
+from .jobs.asymptotics.expansion import Expansion as Expansion
+from .jobs.asymptotics.check import check as check
+from .jobs.asymptotics.residuals import Check as Check
+from .jobs.golden.golden import golden as golden
+from .jobs.audit.audit import audit as audit
+from .jobs.audit.findings import Audit as Audit
 
 __version__: str
 

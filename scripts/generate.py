@@ -20,7 +20,7 @@ FAMILIES = {
 
 
 def stub():
-    lines = ["# Written by scripts/generate.py.", "", "from .real import Argument"]
+    lines = ["# Written by scripts/generate.py.", "", "from .api.real import Argument"]
     for module, names in exactbeta._HOMES.items():
         lines += [f"from .{module} import {name} as {name}" for name in names]
     lines += ["", "__version__: str"]

@@ -8,7 +8,7 @@ import pytest
 from flint import ctx
 
 from exactbeta import cli as command
-from exactbeta.kernels.work import MEMO
+from exactbeta.support.work import MEMO
 
 os.environ["EXACTBETA_CACHE"] = "off"
 

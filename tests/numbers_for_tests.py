@@ -11,8 +11,8 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.arithmetic.offset import plain
 from exactbeta.expression.terms import evaluate
+from exactbeta.primitives.offset import collapsed as plain
 
 mp = mpmath.mp.clone()
 mp.dps = 60

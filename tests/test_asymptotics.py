@@ -8,7 +8,7 @@ import pytest
 from numbers_for_tests import cases
 
 import exactbeta as xb
-from exactbeta.choices import LAWS
+from exactbeta.support.option_values import LAWS
 
 PQ = "p*(1-p)"
 KNOWN = [

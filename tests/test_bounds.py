@@ -12,17 +12,17 @@ from flint import arb, ctx, fmpq
 from numbers_for_tests import ball, log_uniform, q
 
 import exactbeta as xb
-from exactbeta.errors import Unresolved
 from exactbeta.kernels import tails
+from exactbeta.kernels.beta_point import BetaPoint as Point
 from exactbeta.kernels.binomial_moments import mean_by_moments
 from exactbeta.kernels.binomial_sum import mean_by_sum
-from exactbeta.kernels.point import Point
 from exactbeta.kernels.quantile import enclose_root
 from exactbeta.kernels.shtarkov import shtarkov_by_sum, shtarkov_by_tail
 from exactbeta.kernels.summands import LogGamma, XLogX
 from exactbeta.kernels.tail_fraction import lower_tail
 from exactbeta.kernels.tail_taylor import mass_across
 from exactbeta.quantities import QUANTITIES
+from exactbeta.support.errors import Unresolved
 
 SUMMANDS = {
     "log gamma": (LogGamma(fmpq(1, 3)), lambda k: arb(fmpq(1, 3) + k).lgamma()),

@@ -14,10 +14,11 @@ import pytest
 from conftest import EXACTBETA, process
 
 import exactbeta as xb
-from exactbeta import cache, limits, store
-from exactbeta.fingerprint import fingerprint
+from exactbeta.digits import cache, store
+from exactbeta.digits.fingerprint import fingerprint
 from exactbeta.kernels import binomial
 from exactbeta.quantities import QUANTITIES, information
+from exactbeta.support import limits
 
 TABLE = ["table", "redundancy", "n=3000..3003", "p=1/3", "--digits", "300", "--jobs", "2"]
 DATABASE = Path("cache/enclosures/cache.db")

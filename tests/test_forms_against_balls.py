@@ -10,10 +10,10 @@ from numbers_for_tests import ball
 
 import exactbeta as xb
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.arithmetic.exact import Exact, exact_value
-from exactbeta.arithmetic.forms import evaluate_form
-from exactbeta.arithmetic.offset import plain
+from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
+from exactbeta.arithmetic.exact.forms import evaluate_form
 from exactbeta.expression.terms import evaluate
+from exactbeta.primitives.offset import collapsed as plain
 
 
 def test_log_gamma_does_not_climb_from_a_negative_anchor():

@@ -10,7 +10,7 @@ import pytest
 from flint import arb
 
 import exactbeta as xb
-from exactbeta.rounding import Lattice
+from exactbeta.digits.rounding import Lattice
 
 MODES = {
     "nearest": (decimal.ROUND_HALF_EVEN, gmpy2.RoundToNearest),

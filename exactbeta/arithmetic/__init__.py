@@ -1,1 +1,1 @@
-"""The protocol that formulas are written in, and its three meanings: ball, exact and mpmath."""
+"""The meanings that a formula can be given."""

@@ -5,20 +5,20 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from .. import limits
-from ..errors import Unresolved
-from ..kernels import balls, gamma
-from ..kernels.balls import ONE, ZERO, magnitude
-from ..kernels.beta_binomial import mixture_log_gamma
-from ..kernels.binomial import binomial_mean
-from ..kernels.point import Point
-from ..kernels.quantile import quantile
-from ..kernels.shtarkov import shtarkov
-from ..kernels.summands import LogGamma, XLogX
-from ..kernels.tails import tails
-from ..kernels.work import extra_bits, function_cost, spend
-from .offset import Offset, offset, plain
-from .protocol import Arithmetic
+from exactbeta.kernels import balls, gamma
+from exactbeta.kernels.balls import ONE, ZERO, magnitude
+from exactbeta.kernels.beta_binomial import mixture_log_gamma
+from exactbeta.kernels.beta_point import BetaPoint
+from exactbeta.kernels.binomial import binomial_mean
+from exactbeta.kernels.quantile import quantile
+from exactbeta.kernels.shtarkov import shtarkov
+from exactbeta.kernels.summands import LogGamma, XLogX
+from exactbeta.kernels.tails import tails
+from exactbeta.primitives.offset import Offset, collapsed, offset
+from exactbeta.primitives.protocol import Arithmetic
+from exactbeta.support import limits
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import extra_bits, function_cost, spend
 
 # An exact fmpq, an arb, an Offset or an Infinity.
 Value: TypeAlias = Any
@@ -111,7 +111,7 @@ class Ball(Arithmetic[Value]):
         _charge()
         if type(x) is fmpq and not x:
             return ONE
-        x = plain(x)
+        x = collapsed(x)
         if abs(float(arb(x))) < 2**-20:
             return offset(ONE, arb(x).expm1())
         return balls.exp(x)
@@ -126,15 +126,15 @@ class Ball(Arithmetic[Value]):
                 return arb(x) ** int(y.p)
             if y.q == 2:
                 return arb(x).sqrt() ** int(y.p)
-        if type(y) is fmpq and y.q == 1 and not plain(x) > 0:
-            if not plain(x) < 0:
+        if type(y) is fmpq and y.q == 1 and not collapsed(x) > 0:
+            if not collapsed(x) < 0:
                 raise Unresolved("the sign of a power's base stays undecided")
             return self.power(-x, y) * (-1 if y.p % 2 else 1)
-        with extra_bits(min(max(magnitude(plain(y)), 0), 1 << 16) + 8):
+        with extra_bits(min(max(magnitude(collapsed(y)), 0), 1 << 16) + 8):
             return self.exp(y * self.log(x))
 
     def _circular(self, function: Callable[[arb], arb], x: Value) -> arb:
-        x = plain(x)
+        x = collapsed(x)
         with extra_bits(max(magnitude(x), 0)):
             _charge(2)
             return function(arb(x))
@@ -147,49 +147,49 @@ class Ball(Arithmetic[Value]):
 
     def asin(self, x: Value) -> Value:
         _charge(4)
-        return arb.atan2(arb(plain(x)), arb(plain((1 - x) * (1 + x))).sqrt())
+        return arb.atan2(arb(collapsed(x)), arb(collapsed((1 - x) * (1 + x))).sqrt())
 
     def atan(self, x: Value) -> Value:
         _charge(4)
-        return arb(plain(x)).atan()
+        return arb(collapsed(x)).atan()
 
     def gamma(self, x: Value) -> Value:
-        return gamma.gamma(plain(x))
+        return gamma.gamma(collapsed(x))
 
     def log_gamma(self, x: Value) -> Value:
-        return gamma.log_gamma(plain(x))
+        return gamma.log_gamma(collapsed(x))
 
     def beta(self, a: Value, b: Value) -> Value:
-        return gamma.beta(plain(a), plain(b))
+        return gamma.beta(collapsed(a), collapsed(b))
 
     def log_beta(self, a: Value, b: Value) -> Value:
-        return gamma.log_beta(plain(a), plain(b))
+        return gamma.log_beta(collapsed(a), collapsed(b))
 
     def digamma(self, x: Value) -> Value:
-        return gamma.digamma(plain(x))
+        return gamma.digamma(collapsed(x))
 
     def digamma_difference(self, x: Value, y: Value) -> Value:
-        return gamma.digamma_difference(plain(x), plain(y))
+        return gamma.digamma_difference(collapsed(x), collapsed(y))
 
     def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
-        point = Point(plain(x), plain(ONE - x), plain(a), plain(b))
+        point = BetaPoint(collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))
         return _either(*tails(point))
 
     def quantile(self, q: Value, a: Value, b: Value) -> Value:
-        return _either(*quantile(plain(q), plain(1 - q), plain(a), plain(b)))
+        return _either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
 
     def _count(self, n: Value) -> int:
         return int((n if type(n) is fmpq else self.floor(n)).p)
 
     def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
-        summand = LogGamma(plain(a))
-        return binomial_mean(summand, self._count(n), plain(p), plain(1 - p))
+        summand = LogGamma(collapsed(a))
+        return binomial_mean(summand, self._count(n), collapsed(p), collapsed(1 - p))
 
     def mean_xlogx(self, n: Value, p: Value) -> Value:
-        return binomial_mean(XLogX(), self._count(n), plain(p), plain(1 - p))
+        return binomial_mean(XLogX(), self._count(n), collapsed(p), collapsed(1 - p))
 
     def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
-        return mixture_log_gamma(self._count(n), plain(a), plain(b))
+        return mixture_log_gamma(self._count(n), collapsed(a), collapsed(b))
 
     def shtarkov(self, n: Value) -> Value:
         return shtarkov(self._count(n))

@@ -10,9 +10,10 @@ import sys
 
 import click
 
-from .. import __version__
-from ..errors import ExactBetaError
-from . import asymptotics, reference_values, tables, values
+from exactbeta import __version__
+from exactbeta.support.errors import ExactBetaError
+
+from . import asymptotics, golden, tables, values
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -29,7 +30,7 @@ def main() -> None:
     """
 
 
-for _module in (values, tables, asymptotics, reference_values):
+for _module in (values, tables, asymptotics, golden):
     for _command in _module.COMMANDS:
         main.add_command(_command)
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..choices import LAWS
+from exactbeta.support.option_values import LAWS
+
 from . import options as shared
 from .options import Command, option
 
@@ -31,7 +32,7 @@ def expand(arguments: tuple[str, ...], order: int, latex: bool) -> None:
     Example:
       exactbeta expand redundancy --order 2
     """
-    from ..asymptotics.expansion import expand_given
+    from exactbeta.jobs.asymptotics.expansion import expand_given
 
     law, given = shared.one_expression(arguments)
     expansion = expand_given(law, order, given)
@@ -73,10 +74,10 @@ def check(
     Example:
       exactbeta check "redundancy(n,p)" p=3/10 --claim "log(pi*n/(2*e))/2" --error 1/n --digits 8
     """
-    from ..asymptotics.check import cases, check
-    from ..asymptotics.verdict import INCONCLUSIVE, INCONSISTENT
-    from ..tables.formats import format_for
-    from ..tables.writing import write_text
+    from exactbeta.formats.writing.files import write_text
+    from exactbeta.formats.writing.layouts import format_for
+    from exactbeta.jobs.asymptotics.check import cases, check
+    from exactbeta.jobs.asymptotics.verdict import INCONCLUSIVE, INCONSISTENT
 
     expression, grids = shared.one_expression(arguments)
     format = format or (format_for(output) if output else "text")

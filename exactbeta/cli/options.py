@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from .. import choices
-from ..limits import BUDGET
+from exactbeta.support import option_values
+from exactbeta.support.limits import BUDGET
 
 if TYPE_CHECKING:
-    from ..tables.table import Table
+    from exactbeta.jobs.tables.table import Table
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -39,14 +39,14 @@ class Command(click.Command):
         if output == "-":
             ctx.params["output"] = None
         if source or plot:
-            from ..tables.writing import check_distinct
+            from exactbeta.formats.writing.files import check_distinct
 
             check_distinct(source, output or "-", plot)
         return super().invoke(ctx)
 
 
 def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from ..quantities import QUANTITIES
+    from exactbeta.quantities import QUANTITIES
 
     return [name for name in QUANTITIES if name.startswith(incomplete)]
 
@@ -68,22 +68,24 @@ digit_options = _together(
     option("--decimals", type=int, metavar="D", help="Digits after the point."),
     option(
         "--round",
-        type=click.Choice(choices.MODES),
+        type=click.Choice(option_values.MODES),
         default="nearest",
         help="Nearest (the default) breaks ties to even; down is toward minus infinity.",
     ),
 )
 float_option = option(
-    "--float", type=click.Choice(choices.FLOAT_FORMATS), help="Inputs and values are such floats."
+    "--float",
+    type=click.Choice(option_values.FLOAT_FORMATS),
+    help="Inputs and values are such floats.",
 )
 number_options = _together(
     digit_options,
     float_option,
-    option("--style", type=click.Choice(choices.STYLES), help="How floats are written."),
+    option("--style", type=click.Choice(option_values.STYLES), help="How floats are written."),
 )
 engine_option = option(
     "--engine",
-    type=click.Choice(choices.ENGINES),
+    type=click.Choice(option_values.ENGINES),
     default="ball",
     help="Ball (the default) is proven; mpmath is an unproven second opinion.",
 )
@@ -121,7 +123,7 @@ parallel_options = _together(
 )
 format_option = option(
     "--format",
-    type=click.Choice(choices.TABLE_FORMATS),
+    type=click.Choice(option_values.TABLE_FORMATS),
     help="[default: text, or the file's extension]",
 )
 output_option = option("-o", "--output", type=FILE, help="Write this file in place of stdout.")
@@ -172,7 +174,7 @@ sample_options = _together(
         "regimes",
         multiple=True,
         metavar="NAME",
-        help=f"Sample only these: {', '.join(choices.REGIMES)}.",
+        help=f"Sample only these: {', '.join(option_values.REGIMES)}.",
     ),
 )
 keep_going_option = option(
@@ -182,7 +184,7 @@ keep_going_option = option(
 
 def _check_picture(ctx: click.Context, param: click.Parameter, path: str | None) -> str | None:
     if path is not None:
-        from ..plots.canvas import check_target
+        from exactbeta.formats.writing.canvas import check_target
 
         check_target(path)
     return path
@@ -195,7 +197,7 @@ plot_option = option(
 
 def partition(arguments: Iterable[str]) -> tuple[list[str], list[str]]:
     """The expressions, and the NAME=... arguments."""
-    from ..expression.parser import check_commas
+    from exactbeta.expression.parser import check_commas
 
     expressions, assignments = list[str](), list[str]()
     for argument in arguments:
@@ -249,9 +251,9 @@ def emit(
     layout: dict[str, Any],
     plot: str | None = None,
 ) -> None:
-    from ..tables.formats import Layout, render
-    from ..tables.pivot import held
-    from ..tables.writing import write_text
+    from exactbeta.formats.writing.files import write_text
+    from exactbeta.formats.writing.layouts import Layout, render
+    from exactbeta.jobs.tables.pivot import held
 
     if output is None:
         chosen = Layout(format or "text", **layout)
@@ -262,7 +264,7 @@ def emit(
         note_engine(table.evaluator.engine)
     rows = held(table.long_rows(), "a plotted table") if plot else None
     if plot:
-        from ..plots.table import plot_table
+        from exactbeta.jobs.tables.picture import plot_table
 
         plot_table(table.evaluator, rows or (), len(table.words), plot)
     pieces = render(table.content(rows), chosen)

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..errors import ExactBetaError
+from exactbeta.support.errors import ExactBetaError
+
 from . import options as shared
 from .options import Command, option
 
@@ -40,7 +41,7 @@ def table(
     Example:
       exactbeta table redundancy n=10..1e6:*10 p=0,0.1,1/2 --pivot p --digits 8
     """
-    from ..tables.table import table
+    from exactbeta.jobs.tables.table import table
 
     layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
     result = table(
@@ -63,7 +64,7 @@ def build(folder: str, **options: Any) -> None:
     Example:
       exactbeta build tables
     """
-    from ..tables.build import build
+    from exactbeta.jobs.build import build
 
     build(
         folder,
@@ -89,7 +90,7 @@ def verify(files: tuple[str, ...], **options: Any) -> int:
     Example:
       exactbeta verify tables/beta.csv --engine mpmath
     """
-    from ..tables.verify import verify
+    from exactbeta.jobs.tables.verify import verify
 
     statuses = set()
     for path in files:

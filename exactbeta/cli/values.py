@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..errors import InputError, clip, suggestion
+from exactbeta.support.errors import InputError, clip, suggestion
+
 from . import options as shared
 from .options import Command, option
 
@@ -40,10 +41,10 @@ def evaluate(
       exactbeta eval "cdf(x, 751, 251)" x=0.7 --digits 20
       exactbeta eval "mutual_information(1/2, 1/2)" --exact
     """
-    from ..notation import Notation, whole_number
-    from ..tables.columns import Column, Evaluator
-    from ..tables.grids import assignments, parse_grids, single_values
-    from ..tables.running import Running
+    from exactbeta.digits.notation import Notation, whole_number
+    from exactbeta.running.batches import Running
+    from exactbeta.running.columns import Column, Evaluator
+    from exactbeta.running.grids import assignments, parse_grids, single_values
 
     text, given = shared.one_expression(arguments)
     values = single_values(given)
@@ -54,7 +55,7 @@ def evaluate(
     size = None if group is None else whole_number("the group size", group, 1, 100)
     result = evaluator.cell(column, evaluator.inputs(values)[0])
     if latex or size:
-        from ..tables.formats import grouped, latex_cell
+        from exactbeta.formats.writing.layouts import grouped, latex_cell
 
         result = (
             latex_cell(result, size, column.exact).strip("$") if latex else grouped(result, size)
@@ -89,11 +90,11 @@ def posterior(
     Example:
       exactbeta posterior 750 1000 --prior jeffreys --digits 6
     """
-    from .. import reports
+    from exactbeta.jobs.reports import reports
 
     text = reports.posterior(heads, trials, prior, level).text(format or "text", **options)
     if plot:
-        from ..plots.posterior import plot_posterior
+        from exactbeta.jobs.reports.picture import plot_posterior
 
         plot_posterior(*reports.updated(heads, trials, prior), plot)
     shared.note_engine(options["engine"])
@@ -119,7 +120,7 @@ def coding(
     Example:
       exactbeta coding 128 1/2 --heads 64 --digits 6
     """
-    from .. import reports
+    from exactbeta.jobs.reports import reports
 
     text = reports.coding(n, p, heads, prior).text(format or "text", **options)
     shared.note_engine(options["engine"])
@@ -135,7 +136,7 @@ def list_names(name: str | None) -> None:
     Example:
       exactbeta list redundancy
     """
-    from ..quantities import FUNCTIONS, QUANTITIES
+    from exactbeta.quantities import FUNCTIONS, QUANTITIES
 
     if name is None:
         width = max(len(entry.signature) for entry in QUANTITIES.values())
@@ -174,7 +175,7 @@ def info() -> None:
     Example:
       exactbeta cache info
     """
-    from ..store import cache_info
+    from exactbeta.digits.store import cache_info
 
     folder, entries, size, limit = cache_info()
     if folder is None:
@@ -192,7 +193,7 @@ def clear() -> None:
     Example:
       exactbeta cache clear
     """
-    from ..store import clear_cache, folder
+    from exactbeta.digits.store import clear_cache, folder
 
     clear_cache()
     shared.tell("The cache is off." if folder() is None else f"Cleared {folder()}")

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from .. import limits
-from ..errors import InputError, clip, suggestion
-from ..literals import LITERAL, literal, number
-from ..quantities import FUNCTIONS, QUANTITIES, Function
+from exactbeta.quantities import FUNCTIONS, QUANTITIES, Function
+from exactbeta.support import limits
+from exactbeta.support.errors import InputError, clip, suggestion
+from exactbeta.support.literals import LITERAL, literal, number
+
 from .terms import Node, Term, bind, variables
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
@@ -200,7 +201,7 @@ def parse(text: str, bound: Collection[str] = ()) -> Term:
     return check_bound(Parser(text, bound).whole(), bound)
 
 
-def constant(text: str) -> Term:
+def parse_constant(text: str) -> Term:
     """The bound term of an expression without variables."""
     value = number(text) if len(text) < limits.LINE else None
     return bind(parse(text), {}) if value is None else value

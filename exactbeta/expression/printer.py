@@ -2,7 +2,8 @@
 
 from flint import fmpq
 
-from ..literals import spell
+from exactbeta.support.literals import spell
+
 from .terms import Node, Term, fold
 
 # A printed piece, and how tightly it holds together.

@@ -5,10 +5,10 @@ from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq
 
-from ..arithmetic.ball import BALL
-from ..arithmetic.protocol import Arithmetic
-from ..quantities import FUNCTIONS, Function
-from ..quantities.catalogue import JEFFREYS
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.primitives.protocol import Arithmetic
+from exactbeta.quantities import FUNCTIONS, Function
+from exactbeta.quantities.catalogue import JEFFREYS
 
 V = TypeVar("V")
 

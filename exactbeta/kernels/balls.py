@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from .. import limits
-from ..errors import Refused, Unresolved
-from .work import extra_bits, function_cost, spend
+from exactbeta.support import limits
+from exactbeta.support.errors import Refused, Unresolved
+from exactbeta.support.work import extra_bits, function_cost, spend
 
 # An `fmpq` or an `arb`. They mix freely at run time, which flint's stubs do not express.
 Scalar: TypeAlias = Any

@@ -2,9 +2,10 @@
 
 from flint import arb, ctx
 
+from exactbeta.support.work import extra_bits, function_cost, product_cost, spend
+
 from .balls import Scalar, exp
 from .gamma import log_beta, log_gamma
-from .work import extra_bits, function_cost, product_cost, spend
 
 
 def mixture_log_gamma(n: int, a: Scalar, b: Scalar) -> arb:

@@ -4,11 +4,12 @@ import math
 
 from flint import arb, ctx
 
+from exactbeta.support.work import MEMO, extra_bits, function_cost, product_cost, spend
+
 from .balls import LN2, Scalar, identity, magnitude, rough
 from .binomial_moments import mean_by_moments
 from .binomial_sum import BLOCK, mean_by_sum
 from .summands import Summand
-from .work import MEMO, extra_bits, function_cost, product_cost, spend
 
 
 def _order(log_mean: float, nats: float) -> int | None:

@@ -9,11 +9,12 @@ from operator import mul, truediv
 
 from flint import arb, arb_poly, ctx, fmpq, fmpz
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import MEMO
+
 from .balls import Scalar, exp, plus_minus, power_of_two
 from .gamma import log_gamma
 from .summands import Summand
-from .work import MEMO
 
 BLOCK = 32
 

@@ -2,9 +2,10 @@
 
 from flint import arb, ctx, fmpq, fmpz
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import MEMO, extra_bits, function_cost, spend
+
 from .balls import HALF, ZERO, Scalar, exp, magnitude
-from .work import MEMO, extra_bits, function_cost, spend
 
 _SIMPLE = fmpz(100)  # the largest denominator that is worth remembering
 

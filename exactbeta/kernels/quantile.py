@@ -9,13 +9,14 @@ import math
 
 from flint import arb, ctx
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import extra_bits, function_cost, spend
+
 from .balls import Scalar, dyadic, exp, log, magnitude, plus_minus, rough
+from .beta_point import BetaPoint
 from .gamma import log_beta
-from .point import Point
 from .tail_taylor import mass_across
 from .tails import tails
-from .work import extra_bits, function_cost, spend
 
 _SEARCH_BITS = 64
 
@@ -54,24 +55,24 @@ def first_guess(q: Scalar, a: Scalar, b: Scalar) -> arb:
     return guess.max(log_x).min(-log_y)  # each asymptote bounds the root
 
 
-def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> Point:
+def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> BetaPoint:
     """A point with few bits whose logit is within 2^-bits standard deviations of t."""
     odds = exp(-abs(t).mid())
     x, y = odds / (1 + odds), 1 / (1 + odds)
-    point = Point(x, y, a, b) if t < 0 else Point(y, x, a, b)
+    point = BetaPoint(x, y, a, b) if t < 0 else BetaPoint(y, x, a, b)
     steepness = magnitude(abs(point.slope) + point.spread().sqrt() + 1)
     return point.near(arb(0), magnitude(x) - steepness - bits)
 
 
-def _stepped(point: Point, reach: arb) -> Point:
+def _stepped(point: BetaPoint, reach: arb) -> BetaPoint:
     """The point at x + reach * x y, with its density carried over."""
     alpha, beta = reach * point.y, -reach * point.x
     spend(3 * function_cost(ctx.prec))
     density = point.density() * (point.a * alpha.log1p() + point.b * beta.log1p()).exp()
-    return Point(point.x * (1 + alpha), point.y * (1 + beta), point.a, point.b, density)
+    return BetaPoint(point.x * (1 + alpha), point.y * (1 + beta), point.a, point.b, density)
 
 
-def enclose_root(point: Point, newton: arb) -> arb | None:
+def enclose_root(point: BetaPoint, newton: arb) -> arb | None:
     """A ball of the root's logit less the point's, given newton = (q - F)/F' at the point."""
     radius = 2 * abs(newton)
     # Within `radius` <= 1/2 of the point, the spread at most doubles, so ln F' moves by at most
@@ -82,7 +83,7 @@ def enclose_root(point: Point, newton: arb) -> arb | None:
     return None
 
 
-def _search(point: Point, q: Scalar, bits: int, tail_bits: int) -> tuple[Point, arb]:
+def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[BetaPoint, arb]:
     """A point near the root, and a ball about 2^-bits wide of the logits from it to the root."""
     mass = None
     for _ in range(200):

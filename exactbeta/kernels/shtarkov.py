@@ -4,11 +4,12 @@ import math
 
 from flint import arb, ctx, fmpq
 
+from exactbeta.support.work import extra_bits, product_cost, spend
+
 from .balls import LN2, ONE, plus_minus, rough
+from .beta_point import BetaPoint
 from .gamma import log_gamma
-from .point import Point
 from .tails import tails
-from .work import extra_bits, product_cost, spend
 
 
 def shtarkov_by_sum(n: int, terms: int) -> arb:
@@ -23,7 +24,7 @@ def shtarkov_by_sum(n: int, terms: int) -> arb:
 def shtarkov_by_tail(n: int, trials: int) -> arb:
     """S(n) = n! (e/n)^n P(Poisson(n) <= n), with a binomial count in place of the Poisson one."""
     rate = fmpq(n, trials)
-    at_most_n = tails(Point(rate, ONE - rate, fmpq(n + 1), fmpq(trials - n)))[1]
+    at_most_n = tails(BetaPoint(rate, ONE - rate, fmpq(n + 1), fmpq(trials - n)))[1]
     # Le Cam: the two laws differ by at most trials * rate^2 on any event.
     at_most_n += plus_minus(arb(n * rate))
     with extra_bits(n.bit_length() + n.bit_length().bit_length()):

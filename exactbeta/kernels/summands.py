@@ -9,9 +9,10 @@ from typing import Protocol
 
 from flint import arb, arb_series, ctx, fmpq, fmpz
 
+from exactbeta.support.work import MEMO
+
 from .balls import Scalar, identity
 from .gamma import log_gamma
-from .work import MEMO
 
 
 def _log_whole(k: int) -> arb:

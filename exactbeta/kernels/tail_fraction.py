@@ -17,17 +17,18 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import product_cost, spend
+
 from .balls import Scalar
-from .point import Point
-from .work import product_cost, spend
+from .beta_point import BetaPoint
 
 
 def _ball(x: Any) -> arb:
     return x if type(x) is arb else arb(int(x))
 
 
-def step_bits(point: Point) -> int | None:
+def step_bits(point: BetaPoint) -> int | None:
     """Bits that exact integers would gain per step, or None where balls are quicker."""
     x, a, b = point.x, point.a, point.b
     if not type(x) is type(a) is type(b) is fmpq:
@@ -36,14 +37,14 @@ def step_bits(point: Point) -> int | None:
     return int(bits) if bits < 700 + ctx.prec // 4 else None
 
 
-def step_cost(point: Point) -> float:
+def step_cost(point: BetaPoint) -> float:
     bits = step_bits(point)
     if bits is None:
         return 2 + 12 * product_cost(ctx.prec)
     return 1.2 + bits / 200 * (1 + product_cost(ctx.prec) / 2)
 
 
-def _integers(point: Point) -> list[Any]:
+def _integers(point: BetaPoint) -> list[Any]:
     """a, b, their common denominator, x and its denominator, and the slope over both."""
     from gmpy2 import mpz  # slow to import, and many commands never get here
 
@@ -53,7 +54,7 @@ def _integers(point: Point) -> list[Any]:
     return [*map(mpz, map(int, parts))]
 
 
-def lower_tail(point: Point, steps: int, bits: int) -> arb:
+def lower_tail(point: BetaPoint, steps: int, bits: int) -> arb:
     """I_x(a,b), run until about `bits` bits are settled. `steps` is a first guess at the length."""
     growth = step_bits(point)
     a: Scalar

@@ -8,10 +8,10 @@ import math
 from flint import arb, ctx
 
 from .balls import LN2
-from .point import Point
+from .beta_point import BetaPoint
 
 
-def series_terms(point: Point, bits: int) -> float:
+def series_terms(point: BetaPoint, bits: int) -> float:
     """About how many terms it takes; infinity where Arb would not sum it directly."""
     x, _, a, b = point.sizes
     if x > 0.6 or a + b > 1e6 or ctx.prec > 500:
@@ -24,5 +24,5 @@ def series_terms(point: Point, bits: int) -> float:
     return terms
 
 
-def lower_tail_by_series(point: Point) -> arb:
+def lower_tail_by_series(point: BetaPoint) -> arb:
     return arb(point.x).beta_lower(arb(point.a), arb(point.b), regularized=True)

@@ -11,12 +11,13 @@ bounds what is left after any term.
 
 from flint import arb
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+
 from .balls import plus_minus, power_of_two
-from .point import Point
+from .beta_point import BetaPoint
 
 
-def mass_across(point: Point, reach: arb, bits: int) -> arb:
+def mass_across(point: BetaPoint, reach: arb, bits: int) -> arb:
     """I_(x+h)(a,b) - I_x(a,b) for h = reach * x y and |reach| <= 1/2, to about `bits` bits."""
     skew, bend = reach * (point.y - point.x), reach * reach * point.x * point.y
     lead = reach * point.slope - skew

@@ -10,18 +10,19 @@ import math
 
 from flint import arb, ctx, fmpq
 
-from ..errors import Unresolved
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import extra_bits, product_cost, spend
+
 from .balls import LN2, magnitude, rough
-from .point import Point
+from .beta_point import BetaPoint
 from .tail_fraction import lower_tail, step_bits, step_cost
 from .tail_series import lower_tail_by_series, series_terms
 from .tail_taylor import mass_across
-from .work import extra_bits, product_cost, spend
 
 _SHORT_SERIES = 130  # terms that cost about as much as the shortest fractions
 
 
-def steps_for(point: Point, bits: int) -> int:
+def steps_for(point: BetaPoint, bits: int) -> int:
     """About how many steps the lower tail's fraction takes, from its rate at a few depths."""
     nats = bits * LN2
     x, _, a, b = point.sizes
@@ -49,7 +50,7 @@ def steps_for(point: Point, bits: int) -> int:
     return int(most)
 
 
-def by_fraction(point: Point, bits: int, steps: int) -> arb:
+def by_fraction(point: BetaPoint, bits: int, steps: int) -> arb:
     """The lower tail to about `bits` bits."""
     spend(steps * step_cost(point))
     guard = 12 + steps.bit_length()
@@ -59,7 +60,7 @@ def by_fraction(point: Point, bits: int, steps: int) -> arb:
         return lower_tail(point, steps, bits)
 
 
-def by_taylor(point: Point, bits: int, score: float) -> arb:
+def by_taylor(point: BetaPoint, bits: int, score: float) -> arb:
     """The lower tail at a point below the mean, by way of one `score` deviations below it."""
     x, y = point.x, point.y
     spread = point.spread()
@@ -75,7 +76,7 @@ def by_taylor(point: Point, bits: int, score: float) -> arb:
         return beyond - mass_across(point, reach, bits + 8)
 
 
-def _from_lower(point: Point, lost: int) -> tuple[arb, arb]:
+def _from_lower(point: BetaPoint, lost: int) -> tuple[arb, arb]:
     """Both tails from the lower one, when the upper may cancel `lost` bits."""
     # A tiny first shape puts nearly all the mass below x, wherever the mean is.
     _, _, a, b = point.sizes
@@ -92,7 +93,7 @@ def _from_lower(point: Point, lost: int) -> tuple[arb, arb]:
         return lower, 1 - lower
 
 
-def _tails(point: Point) -> tuple[arb, arb]:
+def _tails(point: BetaPoint) -> tuple[arb, arb]:
     """For x at most about 1/2."""
     bits = ctx.prec
     nats = bits * LN2
@@ -118,7 +119,7 @@ def _tails(point: Point) -> tuple[arb, arb]:
     return _from_lower(point.mirrored(), 0)[::-1]
 
 
-def tails(point: Point) -> tuple[arb, arb]:
+def tails(point: BetaPoint) -> tuple[arb, arb]:
     """The mass below x and the mass above it, each to about the working precision."""
     if type(point.slope) is arb and not (
         point.slope.rel_accuracy_bits() > 8 or point.slope.rad() ** 2 * 256 < point.spread() + 1

@@ -5,11 +5,12 @@ from typing import Any, TypeVar
 
 from flint import arb, fmpq
 
-from ..arithmetic.offset import plain
-from ..arithmetic.protocol import Arithmetic, Infinity, sign
-from ..errors import DomainError, clip
-from ..kernels.balls import magnitude
-from ..literals import spell
+from exactbeta.kernels.balls import magnitude
+from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
+from exactbeta.support.errors import DomainError, clip
+from exactbeta.support.literals import spell
+
 from .domains import Domain
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,7 +25,7 @@ def shown(x: Any) -> str:
         if x.height_bits() < 4000 and len(text := spell(x)) <= 60:
             return text
         x = arb(x)
-    x = plain(x)
+    x = collapsed(x)
     return f"about {x.str(12, radius=False)}" if type(x) is arb else clip(str(x))
 
 

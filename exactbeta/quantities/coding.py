@@ -1,6 +1,7 @@
 """Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
 
-from ..arithmetic.protocol import Arithmetic, T, sign
+from exactbeta.primitives.protocol import Arithmetic, T, sign
+
 from .catalogue import quantity
 from .distribution import log_pdf
 from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE

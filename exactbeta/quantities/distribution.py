@@ -1,7 +1,8 @@
 """The Beta distribution."""
 
-from ..arithmetic.protocol import Arithmetic, T, sign
-from ..errors import DomainError
+from exactbeta.primitives.protocol import Arithmetic, T, sign
+from exactbeta.support.errors import DomainError
+
 from .catalogue import quantity, shown
 from .domains import COUNT, EXTENDED, HEADS, POSITIVE, RATE
 from .elementary import exp, log, sqrt, xlogy

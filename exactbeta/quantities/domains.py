@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..arithmetic.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 
 
 class Domain(NamedTuple):

@@ -1,7 +1,8 @@
 """The operators, constants and elementary functions of the expression language."""
 
-from ..arithmetic.protocol import Arithmetic, T, sign
-from ..errors import DomainError
+from exactbeta.primitives.protocol import Arithmetic, T, sign
+from exactbeta.support.errors import DomainError
+
 from .catalogue import function, shown
 from .domains import EXTENDED, FINITE, NON_NEGATIVE, SINE, is_infinite, is_whole
 

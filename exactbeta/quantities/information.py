@@ -1,6 +1,7 @@
 """What trials teach about the rate. Information is in nats."""
 
-from ..arithmetic.protocol import Arithmetic, T, sign
+from exactbeta.primitives.protocol import Arithmetic, T, sign
+
 from .catalogue import quantity
 from .distribution import mean
 from .domains import OUTCOME, POSITIVE, RATE, SUMMED_COUNT

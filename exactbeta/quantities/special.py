@@ -1,6 +1,7 @@
 """Gamma, Beta and digamma."""
 
-from ..arithmetic.protocol import Arithmetic, T
+from exactbeta.primitives.protocol import Arithmetic, T
+
 from .catalogue import quantity
 from .domains import COUNT, HEADS, OFF_POLES, POSITIVE
 

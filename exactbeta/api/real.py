@@ -1,0 +1,239 @@
+"""`Real`: a number held as an expression, and computed only when digits are asked for."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
+
+from flint import fmpq, fmpz
+
+from exactbeta.digits.decide import as_rational, decide, sign_of
+from exactbeta.digits.notation import DEFAULT_DIGITS, FLOATS, cached_notation, whole_number
+from exactbeta.digits.rounding import Lattice
+from exactbeta.expression import printer
+from exactbeta.expression.terms import Node, Term, operate
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.support import limits
+from exactbeta.support.errors import DomainError, InputError, Refused, clip
+from exactbeta.support.literals import scientific
+
+from .arguments import is_number, to_term
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from .closed_form import ClosedForm
+
+Argument: TypeAlias = str | SupportsFloat  # an expression, a number of any library, or a Real
+
+
+def _operator(name: str, reflected: bool = False) -> Callable[["Real", Argument], "Real"]:
+    def method(self: "Real", other: Argument) -> Any:
+        if not is_number(other):
+            return NotImplemented
+        left, right = self.term, to_term(other)
+        return Real(operate(name, right, left) if reflected else operate(name, left, right))
+
+    return method
+
+
+class Real:
+    """An exact real number. Arithmetic on Reals is exact too, so cancellation costs no digits.
+
+    Every method that gives digits rounds correctly or raises `Refused`. `round` is one of
+    "nearest", "down", "up", "zero" and "away"; `engine="mpmath"` asks for the unproven second
+    opinion; `cache=False` leaves the disk cache alone.
+    """
+
+    __slots__ = ("term",)
+
+    def __init__(self, value: "Argument | Term") -> None:
+        self.term: Term = value if type(value) is Node else to_term(value)
+
+    def digits(
+        self,
+        count: int = DEFAULT_DIGITS,
+        round: str = "nearest",
+        *,
+        engine: str = "ball",
+        cache: bool = True,
+    ) -> str:
+        """The value to `count` significant digits."""
+        notation = cached_notation(count, None, None, round)
+        return notation.write(decide(self.term, notation.lattice, engine, cache))
+
+    def decimals(
+        self, count: int, round: str = "nearest", *, engine: str = "ball", cache: bool = True
+    ) -> str:
+        """The value to `count` places after the point."""
+        notation = cached_notation(None, count, None, round)
+        return notation.write(decide(self.term, notation.lattice, engine, cache))
+
+    def binary(
+        self,
+        format: str = "binary64",
+        round: str = "nearest",
+        style: str = "shortest",
+        *,
+        engine: str = "ball",
+        cache: bool = True,
+    ) -> str:
+        """The value rounded once to an IEEE format, written "shortest", "hex" or "exact"."""
+        notation = cached_notation(None, None, format, round, style)
+        return notation.write(decide(self.term, notation.lattice, engine, cache))
+
+    def interval(self, digits: int = DEFAULT_DIGITS) -> "tuple[Fraction, Fraction]":
+        """The value rounded down and rounded up to `digits` significant digits."""
+        from fractions import Fraction
+
+        ends = []
+        for mode in ("down", "up"):
+            lattice = cached_notation(digits, None, None, mode).lattice
+            end = lattice.value(decide(self.term, lattice))
+            if isinstance(end, Infinity):
+                raise Refused(f"no fractions enclose {end}")
+            ends.append(Fraction(int(end.p), int(end.q)))
+        return ends[0], ends[1]
+
+    def exact(self, budget: int = limits.BUDGET) -> "ClosedForm":
+        """The closed form, of at most `budget` digits. Raises `NoClosedForm` with the reason."""
+        from .closed_form import closed_form_of
+
+        return closed_form_of(self.term, budget)
+
+    def _raw_mpf(self, bits: int, mode: str, engine: str = "ball") -> Any:
+        from mpmath import libmp
+
+        negative, m, exponent = decide(self.term, Lattice(2, bits).towards(mode), engine)
+        if m is None:
+            return libmp.fninf if negative else libmp.finf
+        return libmp.from_man_exp(-m if negative else m, exponent)
+
+    def mpf(
+        self, digits: int | None = None, round: str = "nearest", *, engine: str = "ball"
+    ) -> Any:
+        """An `mpmath.mpf`, correctly rounded to the bits of `digits` digits (default: mp.dps)."""
+        import mpmath
+
+        bits = mpmath.mp.prec
+        if digits is not None:
+            bits = mpmath.libmp.dps_to_prec(whole_number("digits", digits, 1, limits.DIGITS))
+        return mpmath.mp.make_mpf(self._raw_mpf(bits, round, engine))
+
+    def _mpmath_(self, prec: int, rounding: str) -> Any:
+        import mpmath
+
+        modes = {"n": "nearest", "f": "down", "c": "up", "d": "zero", "u": "away"}
+        return mpmath.mp.make_mpf(self._raw_mpf(prec, modes[rounding]))
+
+    def __float__(self) -> float:
+        negative, m, exponent = decide(self.term, FLOATS["binary64"])
+        size = math.inf if m is None else math.ldexp(m, exponent)
+        return -size if negative else size
+
+    def _whole(self, mode: str) -> int:
+        lattice = Lattice(10, None, 0, mode=mode)
+        value = lattice.value(decide(self.term, lattice))
+        if isinstance(value, Infinity):
+            raise InputError(f"{value} is not near a whole number")
+        return int(value.p)
+
+    def __int__(self) -> int:
+        return self._whole("zero")
+
+    __trunc__ = __int__
+
+    def __floor__(self) -> int:
+        return self._whole("down")
+
+    def __ceil__(self) -> int:
+        return self._whole("up")
+
+    def __round__(self, places: int | None = None) -> "int | Real":
+        if places is None:
+            return self._whole("nearest")
+        scale = Real(10) ** places
+        return Real((self * scale)._whole("nearest")) / scale
+
+    def __str__(self) -> str:
+        return self.digits()
+
+    def __repr__(self) -> str:
+        return f"Real({printer.text(self.term, 2000)!r})"
+
+    def __format__(self, spec: str) -> str:
+        """Takes `.Nf` for decimals and `.Ng` or `.Ne` for significant digits, after any width."""
+        match = re.fullmatch(r"(.?[<>^])?([1-9][0-9]*)?(?:\.([0-9]{1,7})([efg]))?", spec)
+        if match is None:
+            raise InputError(f"a Real's format must be like .10f or >20.10g, got '{clip(spec)}'")
+        text = self._formatted(match[3], match[4]) if match[4] else str(self)
+        return format(text, (match[1] or ">") + (match[2] or ""))
+
+    def _formatted(self, count: str, kind: str) -> str:
+        if kind != "e":
+            return self.decimals(int(count)) if kind == "f" else self.digits(int(count))
+        negative, m, exponent = decide(self.term, cached_notation(int(count) + 1).lattice)
+        digits = str(fmpz(m or 0)).ljust(int(count) + 1, "0")
+        power = exponent + int(count) if m else 0
+        leading = ("-" if power < 0 else "+") + str(fmpz(abs(power))).zfill(2)
+        return "-" * negative + ("inf" if m is None else scientific(digits, leading))
+
+    def sign(self) -> int:
+        """-1, 0 or 1, proven."""
+        return sign_of(self.term)
+
+    def _compare(self, other: Argument) -> int:
+        theirs = to_term(other)
+        if theirs is self.term:
+            sign_of(operate("+", operate("atan", theirs), fmpq(2)))  # raises if it has no value
+            return 0
+        try:
+            return sign_of(operate("-", self.term, theirs))
+        except DomainError:  # inf - inf, unless one side has no value at all
+            if sign_of(self.term) != sign_of(theirs):
+                raise
+            return 0
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, str) or not is_number(other):
+            return NotImplemented
+        return (isinstance(other, Real) or other == other) and self._compare(other) == 0
+
+    def __hash__(self) -> int:
+        value = as_rational(self.term)
+        return hash(value if type(value) is fmpq else float(self))
+
+    def __lt__(self, other: Argument) -> bool:
+        return self._compare(other) < 0
+
+    def __le__(self, other: Argument) -> bool:
+        return self._compare(other) <= 0
+
+    def __gt__(self, other: Argument) -> bool:
+        return self._compare(other) > 0
+
+    def __ge__(self, other: Argument) -> bool:
+        return self._compare(other) >= 0
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
+
+    def __neg__(self) -> "Real":
+        return Real(operate("unary -", self.term))
+
+    def __pos__(self) -> "Real":
+        return self
+
+    def __abs__(self) -> "Real":
+        return Real(operate("abs", self.term))
+
+    __add__ = _operator("+")
+    __sub__ = _operator("-")
+    __mul__ = _operator("*")
+    __truediv__ = _operator("/")
+    __pow__ = _operator("^")
+    __radd__ = _operator("+", reflected=True)
+    __rsub__ = _operator("-", reflected=True)
+    __rmul__ = _operator("*", reflected=True)
+    __rtruediv__ = _operator("/", reflected=True)
+    __rpow__ = _operator("^", reflected=True)

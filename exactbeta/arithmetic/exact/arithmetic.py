@@ -1,0 +1,228 @@
+"""The exact arithmetic: closed forms within a size budget, opaque atoms beyond it."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from operator import sub
+
+from gmpy2 import mpq, mpz
+
+from exactbeta.kernels.balls import dyadic
+from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.protocol import Arithmetic, sign
+from exactbeta.support import limits
+from exactbeta.support.errors import NoClosedForm, Refused, clip
+from exactbeta.support.work import LOCK, METER
+
+from .coprime import Refined
+from .elementary import PI
+from .forms import (
+    HALF,
+    ONE,
+    TOO_LARGE,
+    UNKNOWN,
+    Budget,
+    Form,
+    Value,
+    atom,
+    cancelled,
+    lone_atom,
+    order,
+    settle,
+    size,
+)
+from .gamma import FORM_STEPS, ExactGamma, can_factor, can_multiply, denominator
+from .splitting import series
+from .text import atom_text, opaque_atoms
+
+
+def _opaque(name: str, *args: Value, in_family: bool) -> Form:
+    return atom(name, *args, opaque=TOO_LARGE if in_family else UNKNOWN)
+
+
+def _has_closed_tails(a: Value, b: Value) -> bool:
+    return 1 in (denominator(a), denominator(b)) or denominator(a) == denominator(b) == 2
+
+
+def _undone(inverse: str, x: Value, a: Value, b: Value) -> Value | None:
+    """v, if x is inverse(v,a,b): tails and quantiles undo each other."""
+    for value, shapes, flipped in ((x, (a, b), False), (1 - x, (b, a), True)):
+        only = lone_atom(value)
+        if only and only.name == inverse and only.args[1:] == shapes:
+            return 1 - only.args[0] if flipped else only.args[0]
+    return None
+
+
+def _can_sum(count: int, *parts: Value) -> bool:
+    """Whether a series of `count` terms with ratios made of `parts` is within the budget."""
+    if any(isinstance(part, Form) for part in parts):
+        return count <= FORM_STEPS
+    return can_multiply(ONE, count) and count * sum(map(size, parts)) <= Budget.bits // 2
+
+
+def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], Value]:
+    """The chances of 0 to n heads, as multiples of a common scale."""
+    if isinstance(p, Form):
+        powers = [math.prod([p] * k + [1 - p] * (n - k), start=ONE) for k in range(n + 1)]
+        return (math.comb(n, k) * power for k, power in enumerate(powers)), ONE
+    heads, tails = p.numerator, p.denominator - p.numerator
+    weights = accumulate(
+        range(n), lambda w, k: w * (heads * (n - k)) // (tails * (k + 1)), initial=tails**n
+    )
+    return weights, mpq(1, p.denominator**n)
+
+
+class Exact(ExactGamma, Arithmetic[Value]):
+    def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
+        value = cancelled(formula(self, *args))
+        if size(value) > 2 * Budget.bits:
+            raise Budget.exceeded()
+        return value
+
+    def _step_mass(self, x: Value, a: Value, b: Value, steps: int) -> Value:
+        """I_x(a,b) - I_x(a + steps, b)."""
+        first = self.power(x, a) * self.power(1 - x, b) / (a * self.beta(a, b))
+        return first * series(lambda k: x * (a + b + k) / (a + 1 + k), steps)
+
+    def _closed_tail(self, x: Value, a: Value, b: Value) -> Value | None:
+        if denominator(b) == 1 and _can_sum(int(b), x, a):
+            return self.power(x, a) + self._step_mass(1 - x, ONE, a, int(b) - 1)
+        if denominator(a) == denominator(b) == 2 and _can_sum(int(a + b), x, a, b):
+            arcsine = 2 * self.asin(self.power(x, HALF)) / PI
+            lowered = arcsine - self._step_mass(x, HALF, HALF, int(a))
+            return lowered + self._step_mass(1 - x, HALF, a, int(b))
+        return None
+
+    def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
+        if a == b and x == HALF:
+            return HALF
+        if (level := _undone("quantile", x, a, b)) is not None:
+            return level
+        # One orientation stands for both tails: the one whose series is short, if any is.
+        flip = order(b) > order(a) or (a == b and sign(x - HALF) > 0)
+        if (denominator(a) == 1) != (denominator(b) == 1):
+            flip = denominator(a) == 1
+        if flip:
+            x, a, b = 1 - x, b, a
+        tail = self._closed_tail(x, a, b)
+        if tail is None:
+            tail = _opaque("lower_tail", x, a, b, in_family=_has_closed_tails(a, b))
+        return 1 - tail if flip else tail
+
+    def _rational_root(self, root: Form, q: Value, a: Value, b: Value) -> Value | None:
+        """The simplest rational near a quantile, if the tail there is exactly q."""
+        if not _has_closed_tails(a, b):
+            return None
+        try:
+            middle = settle(root, lambda ball: dyadic(collapsed(ball)))
+        except Refused:
+            return None
+        if middle is None:
+            return None
+        guess = mpq(Fraction(int(middle.p), int(middle.q)).limit_denominator(1 << 56))
+        if 0 < guess < 1 and guess.denominator < 1 << 50 and self.lower_tail(guess, a, b) == q:
+            return guess
+        return None
+
+    def quantile(self, q: Value, a: Value, b: Value) -> Value:
+        if a == b and q == HALF:
+            return HALF
+        if b == 1:
+            return self.power(q, 1 / a)
+        if a == 1:
+            return 1 - self.power(1 - q, 1 / b)
+        if a == b == HALF:
+            sine = self.sin(PI * q / 2)
+            return sine * sine
+        if (point := _undone("lower_tail", q, a, b)) is not None:
+            return point
+        if order(b) > order(a) or (a == b and sign(q - HALF) > 0):
+            return 1 - self.quantile(1 - q, b, a)
+        root = _opaque("quantile", q, a, b, in_family=False)
+        return self._rational_root(root, q, a, b) or root
+
+    def _can_average(self, n: int, a: Value, bits_per_trial: float, *rest: Value) -> bool:
+        """Whether a combination of the logs of a, ..., a + n is within the budget."""
+        if any(isinstance(part, Form) for part in (a, *rest)):
+            return n <= FORM_STEPS
+        if not can_factor(a, n):
+            return False
+        primes = n * min(1.0, (size(a) - 1) / math.log(n + 2))
+        return primes * n * bits_per_trial <= Budget.bits
+
+    def _mean_log_gamma(self, n: int, a: Value, weights: Iterator[Value], scale: Value) -> Value:
+        """E ln Gamma(K+a) is ln Gamma(a) plus the sum over k of P(K > k) ln(a + k)."""
+        whole = 1 / scale
+        beyond = accumulate(weights, sub, initial=mpz(whole) if whole != 1 else whole)
+        next(beyond)
+        return self.log_gamma(a) + self.weighted_logs(a, beyond, n, scale)
+
+    def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
+        if not self._can_average(int(n), a, 2 * math.log2(denominator(p) or 1), p):
+            rational = bool(denominator(p) and denominator(a))
+            return _opaque("mean_log_gamma", n, p, a, in_family=rational)
+        return self._mean_log_gamma(int(n), a, *_binomial_weights(int(n), p))
+
+    def mean_xlogx(self, n: Value, p: Value) -> Value:
+        if not self._can_average(int(n), ONE, 2 * math.log2(denominator(p) or 1), p):
+            return _opaque("mean_xlogx", n, p, in_family=bool(denominator(p)))
+        weights, scale = _binomial_weights(int(n), p)
+        next(weights)
+        return self.weighted_logs(ONE, (w * k for k, w in enumerate(weights, 1)), int(n), scale)
+
+    def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
+        count = int(n)
+        if not self._can_average(count, a, 2 * (size(a) + size(b)), b):
+            rational = bool(denominator(a) and denominator(b))
+            return _opaque("mixture_log_gamma", n, a, b, in_family=rational)
+        weights = accumulate(
+            range(count),
+            lambda w, k: w * ((a + k) * (n - k) / ((b + n - k - 1) * (k + 1))),
+            initial=math.prod(((b + k) / (a + b + k) for k in range(count)), start=ONE),
+        )
+        return self._mean_log_gamma(count, a, weights, ONE)
+
+    def shtarkov(self, n: Value) -> Value:
+        if not _can_sum(int(n), n, n):
+            return _opaque("shtarkov", n, in_family=True)
+        return series(lambda k: (n - k) / n, int(n) + 1)
+
+
+def exact_value(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
+    """What `compute` gives in the exact arithmetic. It may hold opaque atoms."""
+    ar = Exact()
+    with LOCK:
+        if METER.allowance == math.inf:  # outside the loop, earlier values' work does not count
+            METER.spent = 0.0
+        saved = Budget.digits, Budget.bits, METER.when_costly, METER.allowance
+        Budget.digits, Budget.bits = digits, digits * 10 // 3
+        METER.when_costly, METER.allowance = None, METER.spent + limits.PATIENCE
+        try:
+            for _ in range(50):
+                try:
+                    return compute(ar)
+                except Refined:
+                    ar.basis.restart()
+                    ar.anchors.clear()
+            raise Budget.exceeded()
+        except RecursionError:  # atoms inside atoms, hundreds deep
+            raise Budget.exceeded() from None
+        finally:
+            Budget.digits, Budget.bits, METER.when_costly, METER.allowance = saved
+
+
+def closed_form(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
+    """Likewise, but raises `NoClosedForm`, with the reason, if an opaque atom is left."""
+
+    def checked(ar: Exact) -> Value:
+        value = compute(ar)
+        opaque = list(opaque_atoms(value))
+        if unknown := [factor for factor in opaque if factor.opaque == UNKNOWN]:
+            text = clip(atom_text(min(unknown, key=order)))
+            raise NoClosedForm(f"no closed form is known: it depends on {text}")
+        if opaque or size(value) > Budget.bits:
+            raise Budget.exceeded()
+        return value
+
+    return exact_value(checked, digits)

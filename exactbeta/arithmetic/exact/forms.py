@@ -1,0 +1,306 @@
+"""Closed forms: rational combinations of products of powers of atoms.
+
+A value here is an `mpq` or a `Form`. Every rewriting is an identity, so a form is always the true
+value, and an empty one is a proven zero. The converse is not claimed: a form that is not empty may
+still be zero, and its sign is taken from a ball or left undecided.
+"""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import ctx, fmpq
+from gmpy2 import mpq
+
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
+from exactbeta.support.errors import NoClosedForm, Unresolved
+from exactbeta.support.work import extra_bits
+
+Value: TypeAlias = Any
+UNKNOWN, TOO_LARGE = "unknown", "too large"
+ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
+
+
+class Budget:
+    """The size allowed to the form being built. Shared, like the precision, under `LOCK`."""
+
+    digits = 0
+    bits = 0
+
+    @classmethod
+    def exceeded(cls) -> NoClosedForm:
+        return NoClosedForm(f"the closed form would pass the size budget of {cls.digits} digits")
+
+
+class Atom(NamedTuple):
+    """A call of the arithmetic's primitive `name`, or, for "base", a positive number itself."""
+
+    name: str
+    args: tuple[Value, ...] = ()
+    opaque: str = ""  # why it is not a closed form: UNKNOWN or TOO_LARGE
+
+
+Monomial: TypeAlias = frozenset[tuple[Atom, Value]]
+UNIT: Monomial = frozenset()
+_POSITIVE = {"pi", "euler", "exp", "base", "lower_tail", "quantile", "shtarkov"}
+_RATE_ARGUMENT = {"lower_tail": 0, "quantile": 0, "mean_log_gamma": 1, "mean_xlogx": 1}
+
+
+class Form:
+    """A sum of at least one monomial that is not the unit, with non-zero rational coefficients."""
+
+    __slots__ = ("_hash", "key", "terms")
+
+    def __init__(self, terms: dict[Monomial, Value]) -> None:
+        self.terms = terms
+        self._hash: int | None = None
+        self.key: Any = None  # `order` keeps its result here
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Form) and self.terms == other.terms
+
+    def __str__(self) -> str:
+        from .text import form_text
+
+        return form_text(self)
+
+    def __neg__(self) -> Value:
+        return Form({monomial: -c for monomial, c in self.terms.items()})
+
+    def __add__(self, other: Value) -> Value:
+        return other if isinstance(other, Infinity) else total((self, other))
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return -self + other
+
+    def __mul__(self, other: Value) -> Value:
+        if isinstance(other, Infinity):
+            return other * self
+        if not isinstance(other, Form):
+            return Form({m: c * other for m, c in self.terms.items()}) if other else ZERO
+        if len(self.terms) * len(other.terms) * 400 > Budget.bits:
+            raise Budget.exceeded()
+        return total(
+            product(c * d, (*left, *right))
+            for left, c in self.terms.items()
+            for right, d in other.terms.items()
+        )
+
+    def __truediv__(self, other: Value) -> Value:
+        return ZERO if isinstance(other, Infinity) else self * reciprocal(other)
+
+    def __rtruediv__(self, other: Value) -> Value:
+        return reciprocal(self) * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def sign(self) -> int:
+        if len(self.terms) == 1:
+            [(monomial, c)] = self.terms.items()
+            if all(atom.name in _POSITIVE for atom, _ in monomial):
+                return sign(c)
+        return int(settle(self, sign))
+
+
+def settle(value: Value, question: Any) -> Any:
+    """Put a question to ever narrower balls of a value until one answers it."""
+    for bits in (128, 1024, 4096):
+        try:
+            with extra_bits(bits - ctx.prec):
+                return question(evaluate_form(value, BALL))
+        except Unresolved:
+            continue
+    raise Unresolved("a sign or a comparison inside it stays undecided")
+
+
+def require_positive(value: Value) -> None:
+    """The identities for logarithms and bases hold only of positive numbers."""
+    if sign(value) <= 0:
+        raise NoClosedForm("no closed form is known: an identity met a number that is not positive")
+
+
+def terms_of(value: Value) -> dict[Monomial, Value]:
+    return value.terms if isinstance(value, Form) else {UNIT: mpq(value)} if value else {}
+
+
+def from_terms(terms: dict[Monomial, Value]) -> Value:
+    terms = {monomial: c for monomial, c in terms.items() if c}
+    if len(terms) > 1 or (terms and UNIT not in terms):
+        return Form(terms)
+    return terms.get(UNIT, ZERO)
+
+
+def total(values: Iterable[Value]) -> Value:
+    terms: dict[Monomial, Value] = {}
+    for value in values:
+        for monomial, c in terms_of(value).items():
+            terms[monomial] = terms[monomial] + c if monomial in terms else c
+    return from_terms(terms)
+
+
+def atom(name: str, *args: Value, opaque: str = "") -> Form:
+    return Form({frozenset([(Atom(name, args, opaque), 1)]): ONE})
+
+
+def lone_atom(value: Value) -> Atom | None:
+    """The atom that a value is, if it is just that."""
+    if isinstance(value, Form) and len(value.terms) == 1:
+        [(monomial, c)] = value.terms.items()
+        if c == 1 and len(monomial) == 1:
+            [(only, exponent)] = monomial
+            return only if exponent == 1 else None
+    return None
+
+
+def can_expand(base: Form, exponent: int) -> bool:
+    return 0 < exponent <= 12 and len(base.terms) ** exponent <= 4096
+
+
+def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
+    """A coefficient times powers of atoms. Whole powers of bases are multiplied out."""
+    powers: dict[Atom, Value] = {}
+    for factor, exponent in factors:
+        powers[factor] = powers.get(factor, 0) + exponent
+    sums = []
+    room = Budget.bits
+    for factor, exponent in powers.items():
+        if factor.name == "base" and not isinstance(factor.args[0], Form):
+            require_positive(factor.args[0])  # `as_product` and `log` test the other bases
+        if factor.name != "base" or not (whole := int(exponent // 1)):
+            continue
+        [base] = factor.args
+        if isinstance(base, Form):
+            if can_expand(base, whole):
+                sums += [base] * whole
+                powers[factor] -= whole
+        elif (needed := abs(whole) * (base.numerator - 1).bit_length()) <= room:
+            room -= needed // 2
+            coefficient *= base**whole
+            powers[factor] -= whole
+    result = from_terms({frozenset(item for item in powers.items() if item[1]): coefficient})
+    for base in sums:
+        result *= base
+    return result
+
+
+def is_positive(factor: Atom) -> bool:
+    return factor.name in _POSITIVE or Form({frozenset([(factor, 1)]): ONE}).sign() > 0
+
+
+def order(value: Value) -> Any:
+    """A key that sorts values, monomials and atoms the same way in every process."""
+    if isinstance(value, Atom):
+        return value.name != "pi", value.name, [order(x) for x in value.args]
+    if isinstance(value, frozenset):
+        return len(value), sorted((order(factor), exponent) for factor, exponent in value)
+    if isinstance(value, Form):
+        if value.key is None:
+            value.key = 1, sorted((order(monomial), c) for monomial, c in value.terms.items())
+        return value.key
+    return 0, value
+
+
+def as_product(value: Form) -> tuple[Value, Monomial]:
+    """A non-zero form as a coefficient times powers of atoms; a sum becomes a base."""
+    if len(value.terms) == 1:
+        [(monomial, c)] = value.terms.items()
+        return c, monomial
+    scale = abs(value.terms[min(value.terms, key=order)]) * value.sign()
+    if not scale:
+        raise Unresolved("a divisor or a base inside it is zero")
+    return scale, frozenset([(Atom("base", (value * (1 / scale),)), 1)])
+
+
+def reciprocal(value: Value) -> Value:
+    if not isinstance(value, Form):
+        return ONE / value
+    c, monomial = as_product(value)
+    return product(1 / c, ((factor, -exponent) for factor, exponent in monomial))
+
+
+def cancelled(value: Value) -> Value:
+    """The value, with any sum divided out whose numerator is a multiple of it."""
+    if not isinstance(value, Form):
+        return value
+    for item in {item for monomial in value.terms for item in monomial if item[1] <= -1}:
+        divisor, exponent = item
+        if divisor.name != "base" or not isinstance(base := divisor.args[0], Form):
+            continue
+        above = {monomial - {item}: c for monomial, c in value.terms.items() if item in monomial}
+        if not len(above) == len(base.terms) <= 50:
+            continue
+        first = from_terms(dict([next(iter(above.items()))]))
+        for monomial, c in base.terms.items():
+            multiple = first * reciprocal(from_terms({monomial: c}))
+            if terms_of(base * multiple) == above:
+                rest = from_terms({m: d for m, d in value.terms.items() if item not in m})
+                return cancelled(rest + multiple * product(ONE, [(divisor, exponent + 1)]))
+    return value
+
+
+def decimal_parts(value: Value) -> tuple[fmpq, int] | None:
+    """(c, e) if a value is c 10^e with a power of ten that was too large to multiply out."""
+    if not isinstance(value, Form) or len(value.terms) != 1:
+        return None
+    [(monomial, c)] = value.terms.items()
+    powers = dict(monomial)
+    twos, fives = (mpq(powers.pop(Atom("base", (mpq(p),)), 0)) for p in (2, 5))
+    if powers or twos.denominator * fives.denominator != 1 or abs(twos - fives) > 1 << 24:
+        return None
+    return to_flint(c * mpq(2) ** int(twos - fives)), int(fives)
+
+
+def size(value: Value) -> int:
+    """Bits in a value's coefficients."""
+    if isinstance(value, Form):
+        return sum(map(size, value.terms.values()))
+    if isinstance(value, Infinity):
+        return 0
+    return int(value.numerator.bit_length() + value.denominator.bit_length())
+
+
+def to_flint(value: Value) -> fmpq:
+    return fmpq(int(value.numerator), int(value.denominator))
+
+
+def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
+    """A value in another arithmetic."""
+    known: dict[Atom, Any] = {}
+
+    def raised(factor: Atom, exponent: Value) -> Any:
+        if factor.name == "exp":
+            return ar.exp(walk(factor.args[0] * exponent))
+        if factor not in known:
+            args = [walk(x) for x in factor.args]
+            if factor.opaque:  # the primitives count on their arguments' ranges being settled
+                rate = _RATE_ARGUMENT.get(factor.name)
+                for x in args if rate is None else (*args, 1 - args[rate]):
+                    sign(x)
+            known[factor] = args[0] if factor.name == "base" else getattr(ar, factor.name)(*args)
+        power = known[factor]
+        if abs(exponent) != 1:
+            power = ar.power(power, walk(abs(exponent)))
+        return power if exponent > 0 else 1 / power
+
+    def walk(value: Value) -> Any:
+        if not isinstance(value, Form):
+            return value if isinstance(value, Infinity) else ar.rational(to_flint(value))
+        result = ar.integer(0)
+        for monomial, c in value.terms.items():
+            if monomial:
+                term = walk(c)
+                for factor, exponent in monomial:
+                    term = term * raised(factor, exponent)
+                result = result + term
+        return ar.add(walk(value.terms.get(UNIT, ZERO)), result)
+
+    return walk(value)

@@ -1,0 +1,1 @@
+"""The unproven second opinion, on mpmath."""

@@ -1,0 +1,65 @@
+"""The disk cache: which enclosure belongs to which expression.
+
+`store.py` keeps the bytes. Here are the keys, and enclosures as text.
+"""
+
+import hashlib
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from exactbeta.expression.terms import Node, Term, fold
+from exactbeta.kernels.balls import plus_minus
+from exactbeta.primitives.offset import Offset
+from exactbeta.support.work import extra_bits
+
+from . import store as disk
+from .fingerprint import fingerprint
+
+# Raise this only when a kernel or an arithmetic is found to have given a ball that missed its
+# value. Tuning them needs no change: an enclosure stays true however it was found.
+REVISION = 2
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def key_for(term: Term) -> str:
+    def combine(node: Node, args: list[str]) -> str:
+        return _digest(
+            f"{node.function.name} {fingerprint(node.function.formula)}({','.join(args)})"
+        )
+
+    return f"{REVISION}:{fold(term, lambda x: f'{int(x.p):x}/{int(x.q):x}', combine)}"
+
+
+def _encode(value: Any) -> str:
+    """anchor + middle +- radius, as six hexadecimal numbers."""
+    anchor, ball = (value, arb(0)) if type(value) is fmpq else (fmpq(0), value)
+    if type(value) is Offset:
+        anchor, ball = value.anchor, value.rest
+    parts = (anchor.p, anchor.q, *ball.mid().man_exp(), *ball.rad().man_exp())
+    return " ".join(f"{int(part):x}" for part in parts)
+
+
+def _decode(text: str) -> Any:
+    p, q, middle, exponent, radius, radius_exponent = (int(part, 16) for part in text.split())
+    if not middle and not radius:
+        return fmpq(p, q)
+    with extra_bits(max(middle.bit_length() - ctx.prec, 0)):
+        ball = arb((middle, exponent)) + plus_minus(arb((radius, radius_exponent)))
+    return Offset(fmpq(p, q), ball) if p else ball
+
+
+def load(key: str) -> Any:
+    """The stored enclosure, or None."""
+    text = disk.read(key)
+    try:
+        return None if text is None else _decode(text)
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def save(key: str, enclosure: Any) -> None:
+    disk.write(key, _encode(enclosure))

@@ -1,0 +1,1 @@
+"""What the commands do. Each job has its own picture."""

@@ -1,0 +1,149 @@
+"""The rows of a check, and the result that holds them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from exactbeta.api.real import Real
+from exactbeta.digits.notation import Notation
+from exactbeta.expression.terms import Term, bind, operate
+from exactbeta.formats.provenance import ENGINE_NOTES, describe
+from exactbeta.formats.reading.row_file import Path
+from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.running.columns import Evaluator, Row, cell_text, compute
+from exactbeta.running.grids import Grid
+from exactbeta.support.errors import DomainError, ExactBetaError, Refused, clip
+from exactbeta.support.work import Lengthy, in_a_hurry
+
+from .verdict import INCONCLUSIVE, INCONSISTENT, NOT_SHARP, Reading
+
+HEADER = ("value", "claim", "residual", "residual/error", "order")
+_LONGEST_VALUE = 2e6  # nominal microseconds; the default grid stops at a costlier one
+_ORDER, _PLOTTED = Notation(decimals=4), Notation(17)
+
+
+class Residual(NamedTuple):
+    cells: list[str]
+    log_n: float
+    ratio: str
+    error: str
+
+
+@dataclass
+class Residuals:
+    evaluator: Evaluator
+    is_default_grid: bool
+
+    def _text(self, term: Term, notation: Notation) -> str:
+        return compute(
+            self.evaluator.timeout, cell_text, term, notation, "ball", self.evaluator.cache, None
+        )
+
+    def _residual(self, values: Mapping[str, Term]) -> Term:
+        return operate("-", *(bind(column.term, values) for column in self.evaluator.columns[:2]))
+
+    def _order(self, before: Row | None, row: Row) -> str:
+        """The power of 1/n at which the residual fell since the row before."""
+        if before is None:
+            return ""
+        try:
+            fall = operate("/", self._residual(before.values), self._residual(row.values))
+            step = operate("log", operate("/", row.values["n"], before.values["n"]))
+            order = self._text(operate("/", operate("log", operate("abs", fall)), step), _ORDER)
+        except ExactBetaError:  # a residual of 0, or a row before that has no value
+            return ""
+        return "" if "inf" in order else order
+
+    def _row(self, before: Row | None, row: Row) -> Residual:
+        value, claim, error = (bind(column.term, row.values) for column in self.evaluator.columns)
+        if (size := self._text(error, _PLOTTED)) == "0":
+            raise DomainError("the error term must not be 0")
+        residual = operate("-", value, claim)
+        ratio = operate("/", residual, error)
+        cells = [
+            self._text(term, self.evaluator.notation) for term in (value, claim, residual, ratio)
+        ]
+        long_ratio = self._text(ratio, _PLOTTED)
+        if "inf" in long_ratio:
+            raise DomainError("the value and the claim must be finite")
+        inputs = self.evaluator.inputs(row.values)[1]
+        log_n = float(Real(operate("log", row.values["n"])))
+        return Residual([*inputs, *cells, self._order(before, row)], log_n, long_ratio, size)
+
+    def __call__(self, pair: tuple[Row | None, Row]) -> Residual | ExactBetaError:
+        try:
+            if not self.is_default_grid:
+                return self._row(*pair)
+            try:
+                return in_a_hurry(_LONGEST_VALUE, self._row, *pair)
+            except Lengthy:
+                raise Refused("it would take more than a few seconds") from None
+        except ExactBetaError as error:
+            where = self.evaluator.where(pair[1], self.evaluator.inputs(pair[1].values)[1])
+            return type(error)(f"{where}: {error}")
+
+
+class Check:
+    """The rows of a check, and what far probes suggest. It is evidence, never a proof."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        grids: Sequence[Grid],
+        results: list[Residual],
+        notes: list[str],
+        reading: Reading,
+        reached: int,
+    ) -> None:
+        self.header = [*evaluator.names, *HEADER]
+        self.rows = [result.cells for result in results]
+        self.notes = notes
+        self.error = evaluator.columns[2].expression
+        self.points = [(result.log_n, result.ratio) for result in results]
+        self.error_sizes = [result.error for result in results]
+        self.reached = reached  #: The decimal exponent of the largest n that was probed.
+        #: "consistent and sharp", "consistent but not sharp", "bounded, oscillating",
+        #: "inconsistent" or "inconclusive"
+        self.verdict = reading.verdict
+        #: If sharp: the ratio's extrapolated limit, and a simple fraction that matches it.
+        self.constant, self.fraction = reading.constant, reading.fraction
+        #: The power of 1/n at which the residual fell between the last two rows.
+        self.order = self.rows[-1][-1] or None
+        self.summary = reading.summary
+        orders = [float(row[-1] or "nan") for row in self.rows[-3:]]
+        is_steady = (
+            len(orders) == 3 and max(orders) - min(orders) < 0.001 and not math.isnan(sum(orders))
+        )
+        if self.verdict in (NOT_SHARP, INCONSISTENT) and self.order and is_steady:
+            self.summary += f"; the order seen is {clip(self.order.rstrip('0').rstrip('.'))}"
+        stated = describe(evaluator.columns, grids, evaluator.notation)
+        self.provenance = {"exactbeta check": stated.pop("exactbeta table"), **stated}
+        self.provenance |= {"engine": ENGINE_NOTES["ball"], "verdict": self.summary}
+
+    @property
+    def ok(self) -> bool:
+        """Whether the evidence is for the claim."""
+        return self.verdict not in (INCONSISTENT, INCONCLUSIVE)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def conclusion(self) -> str:
+        basis = f"This is evidence from certified values at n up to 1e{self.reached}.\n"
+        return f"{self.summary}.\n{basis * bool(self.reached)}"
+
+    def text(self, format: str = "text") -> str:
+        """The rows in a table format; as plain text, followed by the verdict."""
+        content = Content(self.header, self.rows, self.provenance)
+        table = "".join(render(content, Layout(format, comments=format != "text")))
+        return f"{table}\n{self.conclusion()}" if format == "text" else table
+
+    def plot(self, path: Path) -> None:
+        """Draw the residual beside the claimed error term, and their ratio."""
+        from .picture import plot_check
+
+        plot_check(self, path)
+
+    def __str__(self) -> str:
+        return self.text()

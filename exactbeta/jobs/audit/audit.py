@@ -1,0 +1,149 @@
+"""Someone else's table or function, judged against certified values."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Unpack
+
+from flint import fmpq
+
+from exactbeta.api.arguments import to_term
+from exactbeta.api.real import Argument
+from exactbeta.digits.notation import Notation, whole_number
+from exactbeta.formats.reading.opening import cell_values
+from exactbeta.formats.reading.row_file import Path
+from exactbeta.jobs.golden.golden import golden
+from exactbeta.jobs.tables.sources import Recording, file_rows, open_source, prior_notes
+from exactbeta.running.batches import Running, RunOptions, run
+from exactbeta.running.columns import Column, Evaluator, Row
+from exactbeta.running.grids import Grids, assignments, parse_grids
+from exactbeta.support import limits
+from exactbeta.support.errors import ExactBetaError, InputError, clip
+
+from .findings import Audit
+from .judging import Judge
+from .printed import PrintedColumn
+from .subjects import CALL, Subject
+
+
+def _file(
+    expression: str,
+    grids: Grids,
+    source: Path,
+    header: Any,
+    column: str | None,
+    notation: Notation,
+    keep_going: bool,
+) -> tuple[Evaluator, Iterator[Row], list[str]]:
+    pairs, values = assignments(grids), [column] if column else []
+    file, names = open_source(source, header, [expression], pairs, values)
+    parsed = parse_grids(pairs, names)
+    bound = names + [grid.name for grid in parsed]
+    evaluator = Evaluator([Column(expression, bound)], bound, notation, "ball", limits.BUDGET)
+    evaluator.check_used(bound, (name for grid in parsed for name in grid.uses))
+    words = (
+        ["regime"] if "regime" not in (*names, column) and file.index("regime") is not None else []
+    )
+    rows = file_rows(file, names, parsed, words, values, keep_going)
+    padded = (row if words else row._replace(texts=("", *row.texts)) for row in rows)
+    return evaluator, padded, prior_notes(evaluator.columns, names)
+
+
+def audit(
+    expression: str,
+    against: str | Callable[..., Any],
+    grids: Grids = (),
+    *,
+    source: Path | None = None,
+    header: Iterable[str] | str | None = None,
+    float: str | None = None,
+    decimal: bool = False,
+    digits: int | None = None,
+    decimals: int | None = None,
+    per_cell: bool = False,
+    max_error: Argument = 1,
+    worst: int = 10,
+    count: int = 1000,
+    seed: int = 0,
+    regimes: str | Iterable[str] = (),
+    on_failure: Callable[[ExactBetaError], None] | None = None,
+    **options: Unpack[RunOptions],
+) -> Audit:
+    """Judge a column of the file `source`, or a function on that file's inputs or sampled ones.
+
+    `against` is a column's name, "module:function(args)", or a callable. That is given the
+    variables by name if it has their names, and otherwise in order. Under `decimal`, the column's
+    precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
+    A row without a reference value raises, unless `on_failure` takes the error.
+
+    >>> import math
+    >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
+    0
+    """
+    running = Running(**options).checked()
+    allowed = to_term(max_error)
+    if type(allowed) is not fmpq or allowed < 0:
+        raise InputError(
+            f"the largest error must be a number, at least 0, got {clip(str(max_error))}"
+        )
+    is_function = callable(against) or bool(CALL.fullmatch(against))
+    if decimal and (float or is_function):
+        raise InputError("--decimal is for a file's printed values, and does not go with floats")
+    stated = [digits is not None, decimals is not None, per_cell]
+    if sum(stated) > decimal:
+        raise InputError("--digits, --decimals and --per-cell go with --decimal, one at a time")
+    printed = Notation(digits, decimals).lattice if any(stated[:2]) else None
+    if source is None and not is_function:
+        raise InputError(f"give --from FILE for the column '{clip(str(against))}', or MODULE:CALL")
+    if source is not None and not (float or decimal):
+        raise InputError(
+            "say how to read the file, since it changes the answer: --float binary64 if its numbers"
+            " are floats, or --decimal if they are exact as printed"
+        )
+    if source is not None and regimes:
+        raise InputError("--regime chooses among sampled inputs, so it does not go with --from")
+    rows: Iterable[Row]
+    total, notes = None, list[str]()
+    if source is None:
+        table = golden(
+            expression, grids, count=count, seed=seed, regimes=regimes, float=float, **options
+        )
+        evaluator, total = table.evaluator, table.length
+        rows = (
+            Row(f"row {number}", cell_values(evaluator.names, cells[1:]), (cells[0],))
+            for number, cells in enumerate(table, 1)
+        )
+    else:
+        column = None if is_function else str(against)
+        notation = Notation(float=float) if float else Notation(15)
+        evaluator, rows, notes = _file(
+            expression, grids, source, header, column, notation, on_failure is not None
+        )
+    evaluator.cache, evaluator.timeout = running.cache, running.timeout
+    cells = PrintedColumn()
+    if is_function:
+        rows = Subject(against, evaluator, notes).called(rows)
+    elif decimal and not any(stated):
+        rows = Recording(rows, lambda row: ())
+        for row in rows:
+            cells.add(row.texts[1] if row.texts[1:] else "")
+        printed = cells.lattice()
+    name = getattr(against, "__name__", str(against))
+    keep = whole_number("the number of worst rows", worst, 0, 10**5)
+    result = Audit(evaluator, name, allowed, keep, printed)
+    result.notes, shorter, example = notes, 0, None
+    for judged in run(Judge(evaluator, allowed, printed), rows, running, total):
+        if not isinstance(judged, ExactBetaError):
+            result.record(judged)
+            if judged.shorter:
+                shorter, example = shorter + 1, example or judged
+        elif on_failure is None:
+            raise judged
+        else:
+            result.unjudged[judged.exit_code] += 1
+            on_failure(judged)
+    if example and not any(stated) and cells.is_mixed(shorter):
+        raise InputError(
+            f"{example.place}: {clip(example.got)} is right only at fewer digits than the"
+            f" column has elsewhere, where it would be {clip(example.expected)}; state the"
+            " precision with --digits or --decimals, or let each cell have its own with --per-cell"
+        )
+    return result

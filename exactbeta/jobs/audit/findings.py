@@ -1,0 +1,216 @@
+"""What an audit found, and its report."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from flint import arb, ctx, fmpq
+
+from exactbeta.digits.notation import Notation
+from exactbeta.digits.rounding import Lattice
+from exactbeta.formats.reading.row_file import Path
+from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.kernels.balls import identity, magnitude
+from exactbeta.running.columns import Evaluator
+from exactbeta.support.errors import Refused, choose, clip
+from exactbeta.support.literals import literal, spell
+from exactbeta.support.work import LOCK, extra_bits
+
+from .judging import Judgement, error_ball
+
+_BITS = 128
+_MOST_REGIMES = 100
+_BALLS = ("_largest", "_squares")
+
+
+def _figure(error: arb) -> str:
+    """An enclosure's correctly rounded leading digits."""
+    if not error.is_finite():
+        return "inf"
+    for extra in (0, 1, -1):  # an exact tie at one length is none at the next
+        notation = Notation(decimals=3 + extra) if error < 1e6 else Notation(4 + extra)
+        if rounded := notation.lattice.round(error):
+            return notation.write(rounded)
+    raise Refused("an error's size was not decided")
+
+
+class Tally:
+    """Figures for a set of rows. Errors are strings, since they may exceed any float."""
+
+    def __init__(self) -> None:
+        self.rows = self.correct = self.failures = self.nans = self.exceptions = self.skipped = 0
+        self.histogram: Counter[int | None] = Counter()  # by about log2 of the error
+        self._measured = 0
+        self._largest = self._squares = arb(0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Balls do not pickle."""
+        return vars(self) | {
+            name: identity(vars(self)[name]) if vars(self)[name].is_finite() else None
+            for name in _BALLS
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with LOCK, extra_bits(_BITS - ctx.prec):
+            vars(self).update(state | {name: error_ball(state[name]) for name in _BALLS})
+
+    def add(self, judged: Judgement, error: arb) -> None:
+        self.rows += 1
+        self.correct += judged.correct
+        self.failures += bool(judged.failed)
+        self.nans += judged.kind == "nan"
+        self.exceptions += judged.kind == "exception"
+        self.skipped += judged.kind == "skipped"
+        if judged.kind == "value":
+            self._measured += 1
+            self._largest = self._largest.max(error) if self._largest.is_finite() else self._largest
+            self._squares += error * error
+        if judged.kind != "skipped":
+            is_sized = error.is_finite() and not judged.correct
+            size = min(max(magnitude(error), 0), 64) if is_sized else 64
+            self.histogram[None if judged.correct else size] += 1
+
+    def figures(self) -> dict[str, Any]:
+        with LOCK, extra_bits(_BITS - ctx.prec):
+            mean_square = self._squares / max(self._measured, 1)
+            rms = mean_square.nonnegative_part().sqrt() if self._largest.is_finite() else arb("inf")
+            largest, root = (_figure(x) if self._measured else None for x in (self._largest, rms))
+        share = Notation(decimals=4)
+        rounded = share.lattice.round_exact(fmpq(self.correct, max(self.rows - self.skipped, 1)))
+        return {
+            "rows": self.rows,
+            "correctly_rounded": self.correct,
+            "share_correctly_rounded": share.write(rounded),
+            "failures": self.failures,
+            "nans": self.nans,
+            "exceptions": self.exceptions,
+            "skipped": self.skipped,
+            "max_error": largest,
+            "rms_error": root,
+        }
+
+
+class Audit(Tally):
+    """The figures over all rows, those by regime, and the worst rows."""
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        against: str,
+        max_error: fmpq,
+        keep: int,
+        printed: Lattice | None,
+    ) -> None:
+        super().__init__()
+        self.expression, self.against = evaluator.columns[0].expression, against
+        self.names, self.allowed, self._keep = evaluator.names, spell(max_error), keep
+        fmt = evaluator.notation.float
+        self.unit = f"ulps of {fmt}" if fmt else "units of the last printed place"
+        if printed:
+            count = printed.digits or -(printed.least or 0)
+            self.unit += f" ({count} {'significant digits' if printed.digits else 'decimals'})"
+        self.borderline: list[str] = []  # rows whose error cannot be told from the limit
+        self.regimes: dict[str, Tally] = {}
+        self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
+        self.notes: list[str] = []
+        self._worst: list[Judgement] = []
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures and not any(self.unjudged.values())
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def record(self, judged: Judgement) -> None:
+        with LOCK, extra_bits(_BITS - ctx.prec):
+            error = error_ball(judged.error)
+            self.add(judged, error)
+            if judged.failed is None:
+                self.unjudged[Refused.exit_code] += 1
+                self.borderline.append(judged.place)
+            if judged.regime:
+                known = judged.regime in self.regimes or len(self.regimes) < _MOST_REGIMES
+                self.regimes.setdefault(judged.regime if known else "others", Tally()).add(
+                    judged, error
+                )
+            worst = self._worst
+            if judged.correct or judged.kind == "skipped" or not self._keep:
+                return
+            if len(worst) < self._keep or error.mid() > error_ball(worst[-1].error).mid():
+                worst.append(judged)
+                worst.sort(key=lambda entry: error_ball(entry.error).mid(), reverse=True)
+                del worst[self._keep :]
+
+    def worst(self) -> list[dict[str, Any]]:
+        """The rows with the largest errors, each with the right value."""
+        with LOCK, extra_bits(_BITS - ctx.prec):
+            return [
+                {
+                    "place": judged.place,
+                    "regime": judged.regime or None,
+                    "inputs": dict(zip(self.names, judged.inputs, strict=True)),
+                    "got": judged.got,
+                    "expected": judged.expected,
+                    "error": _figure(error_ball(judged.error))
+                    if judged.kind == "value"
+                    else judged.kind,
+                }
+                for judged in self._worst
+            ]
+
+    def data(self) -> dict[str, Any]:
+        """Everything, as the JSON report has it."""
+        return {
+            "expression": self.expression,
+            "against": self.against,
+            "unit": self.unit,
+            "allowed_error": self.allowed,
+            **self.figures(),
+            "unjudged": sum(self.unjudged.values()),
+            "regimes": {name: tally.figures() for name, tally in self.regimes.items()},
+            "worst": self.worst(),
+        }
+
+    def text(self, format: str = "text") -> str:
+        """The report as "text", "markdown" or "json"."""
+        if choose("the report's format", format, ("text", "markdown", "json")) == "json":
+            return json.dumps(self.data(), indent=2) + "\n"
+        header = ["regime", "rows", "correctly rounded", "largest error", "RMS error"]
+        header += ["failures", "NaNs", "exceptions"]
+        keys = ("max_error", "rms_error", "failures", "nans", "exceptions")
+        rows = []
+        for name, tally in (*self.regimes.items(), ("all", self)):
+            figures = tally.figures()
+            percent = spell(100 * literal(figures["share_correctly_rounded"])) + "%"
+            cells = ("-" if figures[key] is None else str(figures[key]) for key in keys)
+            rows.append([clip(name), str(tally.rows), percent, *cells])
+        parts = [f"{self.expression} against {self.against}, in {self.unit}\n\n"]
+        parts += render(Content(header, rows, texts=1), Layout(format))
+        if worst := self.worst():
+            lines = [
+                [row["place"].rpartition(", ")[2], *row["inputs"].values()]
+                + [row[key] for key in ("got", "expected", "error")]
+                for row in worst
+            ]
+            header = ["worst rows", *self.names, "got", "expected", "error"]
+            parts += ["\n", *render(Content(header, lines, texts=1), Layout(format))]
+        parts.append(
+            f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed},"
+            " a NaN or an exception.\n"
+        )
+        if self.borderline:
+            places = clip("; ".join(self.borderline), 200)
+            parts.append(f"Undecided, as the error cannot be told from {self.allowed}: {places}.\n")
+        if self.skipped:
+            parts.append(f"{self.skipped} more have no value, and none was claimed.\n")
+        return "".join(parts)
+
+    def plot(self, path: Path) -> None:
+        """Draw how the errors are distributed, by regime."""
+        from .picture import plot_audit
+
+        plot_audit(self, path)
+
+    def __str__(self) -> str:
+        return self.text()

@@ -1,0 +1,39 @@
+"""An audit: the share of rows in each band of error, by regime."""
+
+from typing import TYPE_CHECKING
+
+from exactbeta.formats.reading.row_file import Path
+from exactbeta.formats.writing.canvas import literal_text, panels
+
+if TYPE_CHECKING:
+    from .findings import Audit
+
+# The largest bit length of an error in each band, its label and its colour.
+_BANDS = (
+    (None, "correctly rounded", "#2c7bb6"),
+    (0, "below 1", "#abd9e9"),
+    (4, "1 to 16", "#ffe9a0"),
+    (10, "16 to 1,024", "#fdae61"),
+    (20, "1,024 to a million", "#e34a33"),
+    (64, "more, NaN or exception", "#67000d"),
+)
+
+
+def plot_audit(audit: "Audit", path: Path) -> None:
+    tallies = [*audit.regimes.items(), ("all", audit)][::-1]
+    with panels(path, 1) as [axes]:
+        starts, below = [0.0] * len(tallies), -1
+        for top, label, colour in _BANDS:
+            sizes = [None] if top is None else range(below + 1, top + 1)
+            below = below if top is None else top
+            shares = [
+                100 * sum(tally.histogram[size] for size in sizes) / max(tally.histogram.total(), 1)
+                for _, tally in tallies
+            ]
+            axes.barh(range(len(tallies)), shares, left=starts, color=colour, label=label)
+            starts = [start + share for start, share in zip(starts, shares, strict=True)]
+        axes.set_yticks(range(len(tallies)), [literal_text(name, 24) for name, _ in tallies])
+        axes.set(xlabel="% of rows", xlim=(0, 100))
+        axes.grid(visible=False)
+        axes.set_title(literal_text(f"{audit.against}\nerrors in {audit.unit}", 120), fontsize=10)
+        axes.figure.legend(loc="outside lower center", ncols=3, fontsize=8, frameon=False)

@@ -1,0 +1,166 @@
+"""The Python function that an audit puts to the test."""
+
+import ctypes
+import inspect
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from functools import cache, partial, reduce
+from importlib import import_module
+from typing import Any, cast
+
+from flint import fmpq
+
+from exactbeta.api.arguments import to_term
+from exactbeta.digits.notation import Notation
+from exactbeta.expression.parser import parse
+from exactbeta.expression.terms import Term, bind
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.running.columns import Evaluator, Row, compute, to_float
+from exactbeta.running.grids import split_items
+from exactbeta.support.errors import InputError, Refused, clip
+
+from .judging import RAISED
+
+CALL = re.compile(r"\s*([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)\s*(?:\((.*)\))?\s*")
+
+
+@cache
+def _flush_c() -> Callable[[None], object]:
+    return ctypes.CDLL(None).fflush if os.name == "posix" else lambda every: None
+
+
+@contextmanager
+def _printing_to_stderr() -> Iterator[None]:
+    """Stdout is the report's, whether the subject prints from Python or from C."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _flush_c()(None)
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+@cache
+def _load(module: str, path: str) -> Callable[..., Any]:
+    sys.path.append(os.getcwd())  # last, so that a file here cannot stand in for a library
+    try:
+        with _printing_to_stderr():
+            function: Any = reduce(getattr, path.split("."), import_module(module))
+    except (Exception, SystemExit) as error:  # someone else's module may raise anything
+        raise InputError(f"cannot load {module}:{path}: {clip(str(error), 200)}") from None
+    finally:
+        sys.path.pop()
+    if not callable(function):
+        raise InputError(f"{module}:{path} is not a function")
+    return cast(Callable[..., Any], function)
+
+
+def _call_named(module: str, path: str, /, *args: object, **keywords: object) -> Any:
+    return _load(module, path)(*args, **keywords)
+
+
+def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
+    """Whether it has a parameter for each variable. One out of place among others is an error."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # written in C
+        return False
+    kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+    own = [p.name if p.kind in kinds else "" for p in parameters]
+    if {*names} <= {*own}:
+        return True
+    if any(name in own and own.index(name) != place for place, name in enumerate(names)):
+        raise InputError(
+            f"the function takes ({clip(', '.join(own))}), and the variables are"
+            f" ({', '.join(names)}); give it all their names, or write the call's arguments out"
+        )
+    return False
+
+
+def _float_type(format: str) -> Callable[[float], Any]:
+    """NumPy chooses its code by its arguments' type. Without it, no function can be NumPy's."""
+    if format != "binary64":
+        with suppress(ImportError):
+            return cast(type[float], getattr(import_module("numpy"), "float" + format[6:]))
+    return float
+
+
+def _outcome(call: Callable[[], Any], notation: Notation) -> tuple[str, str]:
+    """What the call gave, rounded to the format, and the name of its NumPy type."""
+    try:
+        with warnings.catch_warnings(action="ignore"), _printing_to_stderr():
+            result = call()
+        kind = str(getattr(result, "dtype", ""))
+        if result != result:
+            return "nan", kind
+        return notation.write_input(to_float(to_term(result), notation.lattice)), kind
+    except (Exception, SystemExit) as error:  # that is a finding, not a fault of ours
+        return f"{RAISED}{type(error).__name__}: {clip(str(error))}", ""
+
+
+class Subject:
+    """A callable or MODULE:FUNCTION(ARGS). It gets floats of the format, and ints for counts."""
+
+    def __init__(
+        self, against: str | Callable[..., Any], evaluator: Evaluator, notes: list[str]
+    ) -> None:
+        self.evaluator, self.notes, self.format = evaluator, notes, evaluator.notation.float or ""
+        if self.format == "binary128":
+            raise InputError("a Python function takes floats, so it cannot be audited in binary128")
+        names, written = evaluator.names, None
+        if isinstance(against, str):
+            match = CALL.fullmatch(against)
+            assert match is not None
+            module, path, written = match.groups()
+            loaded, self.timeout = _load(module, path), evaluator.timeout
+            self.function: Callable[..., Any] = partial(_call_named, module, path)
+        else:  # a timeout's child process can find a function only by its name
+            loaded = self.function = against
+            self.timeout = None
+        self.by_name = written is None and _takes_by_name(loaded, names)
+        self.arguments: Sequence[Term] = (
+            names if written is None else [parse(x, names) for x in split_items(written)]
+        )
+        self.float = _float_type(self.format)
+
+    def _argument(self, argument: Term, value: Term) -> object:
+        if (
+            isinstance(argument, str)
+            and argument in self.evaluator.counts
+            and type(value) is fmpq
+            and value.q == 1
+        ):
+            return int(value.p)
+        nearest = to_float(value, self.evaluator.notation.lattice)
+        if isinstance(nearest, Infinity):
+            return self.float(float(str(nearest)))
+        return self.float(int(nearest.p) / int(nearest.q))
+
+    def called(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows, each with what the function returned."""
+        evaluator = self.evaluator
+        for row in rows:
+            if row.problem:
+                yield row
+                continue
+            values = evaluator.inputs(row.values)[0]
+            args = [self._argument(x, bind(x, values)) for x in self.arguments]
+            if self.by_name:
+                call = partial(self.function, **dict(zip(evaluator.names, args, strict=True)))
+            else:
+                call = partial(self.function, *args)
+            try:
+                got, kind = compute(self.timeout, _outcome, call, evaluator.notation)
+            except Refused as error:
+                got, kind = RAISED + str(error).removeprefix("not decided: "), ""
+            note = f"the function returned {kind}, which was rounded to {self.format}"
+            if kind.startswith("float") and kind[5:] != self.format[6:] and note not in self.notes:
+                self.notes.append(note)
+            yield row._replace(texts=(row.texts[0], got))

@@ -1,0 +1,199 @@
+"""The posterior and coding reports: lists of labelled expressions."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Unpack
+
+from exactbeta.api.beta_distribution import Beta, checked_count, checked_level
+from exactbeta.api.real import Argument, Real
+from exactbeta.expression import printer
+from exactbeta.expression.parser import parse
+from exactbeta.expression.terms import Term, bind, operate
+from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.jobs.tables.table import TableOptions, split_options
+from exactbeta.running.columns import cell_text, compute
+from exactbeta.running.grids import split_items
+from exactbeta.support.errors import DomainError, InputError, clip, suggestion
+
+Prior = str | Beta | Sequence[Argument]
+PRIORS = {"uniform": "1,1", "jeffreys": "1/2,1/2"}
+
+
+class Line(NamedTuple):
+    label: str
+    expression: str
+    is_information: bool = False  # in nats, and shown in bits too
+
+
+def _information(*lines: tuple[str, str]) -> list[Line]:
+    return [Line(label, expression, True) for label, expression in lines]
+
+
+def prior_of(prior: Prior) -> Beta:
+    if isinstance(prior, Beta):
+        return prior
+    shapes = (
+        split_items(PRIORS.get(prior.strip().lower(), prior)) if isinstance(prior, str) else prior
+    )
+    if len(shapes) != 2:
+        raise InputError(
+            f"the prior must be A,B or uniform or jeffreys, got '{clip(str(prior))}'"
+            + suggestion(str(prior), PRIORS)
+        )
+    return Beta(*shapes)
+
+
+def _shown(value: Real) -> str:
+    return printer.text(value.term)
+
+
+def _named(beta: Beta) -> str:
+    names = [f" ({name})" for name in PRIORS if prior_of(name) == beta]
+    return f"Beta({_shown(beta.a)}, {_shown(beta.b)}){''.join(names)}"
+
+
+class Report:
+    """Facts, then labelled values. `report["mean"]` is a Real; information is in nats."""
+
+    def __init__(self, facts: dict[str, str], lines: list[Line], **values: Real) -> None:
+        self.facts, self.lines = facts, lines
+        self._values = {name: value.term for name, value in values.items()}
+
+    def _term(self, line: Line) -> Term:
+        return bind(parse(line.expression, self._values), self._values)
+
+    def __iter__(self) -> Iterator[str]:
+        return (line.label for line in self.lines)
+
+    def __getitem__(self, label: str) -> Real:
+        return Real(self._term({line.label: line for line in self.lines}[label]))
+
+    def text(
+        self, format: str = "text", *, engine: str = "ball", **options: Unpack[TableOptions]
+    ) -> str:
+        """The report, in any table format. A line that has no value says "undefined"."""
+        notation, running = split_options(options)
+        rows = [[label, fact, "", ""] for label, fact in self.facts.items()]
+        for line in self.lines:
+            for unit in ("bits", "nats") if line.is_information else ("",):
+                try:
+                    term = operate("bits", self._term(line)) if unit == "bits" else self._term(line)
+                    args = term, notation, engine, running.cache, None
+                    value, expression = (
+                        compute(running.timeout, cell_text, *args),
+                        printer.text(term),
+                    )
+                except DomainError:
+                    value, expression = "undefined", ""
+                rows.append([line.label, value, unit, expression])
+        if format != "text":
+            header = ["quantity", "value", "unit", "expression"]
+            return "".join(render(Content(header, rows, texts=4), Layout(format)))
+        cells: dict[str, list[str]] = {}
+        for label, value, unit, _ in rows:
+            cells.setdefault(label, []).append(value if value == "undefined" else f"{value} {unit}")
+        width = max(map(len, cells))
+        first = max(len(values[0]) for values in cells.values() if len(values) > 1)
+        return "".join(
+            f"{label:{width}}  {values[0]:{first}}  {''.join(values[1:])}".rstrip() + "\n"
+            for label, values in cells.items()
+        )
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def _checked_heads(heads: Argument, trials: Real) -> Real:
+    count = checked_count("heads", heads)
+    if count > trials:
+        raise DomainError(
+            f"heads must be at most the number of trials, {clip(_shown(trials))},"
+            f" got {clip(_shown(count))}"
+        )
+    return count
+
+
+def updated(heads: Argument, trials: Argument, prior: Prior) -> tuple[Beta, Beta]:
+    """The prior and the posterior."""
+    total = checked_count("trials", trials)
+    before, count = prior_of(prior), _checked_heads(heads, total)
+    return before, before.update(count, total - count)
+
+
+def posterior(
+    heads: Argument, trials: Argument, prior: Prior = "uniform", level: Argument = "0.95"
+) -> Report:
+    """What `heads` in `trials` say about the rate, and what one more trial would add.
+
+    >>> posterior(1, 1)["mean"].exact()
+    2/3
+    """
+    before, after = updated(heads, trials, prior)
+    share = checked_level(level)
+    percent = f"{_shown(100 * share)}% interval"
+    facts = {
+        "data": f"heads {_shown(Real(heads))}, trials {_shown(Real(trials))}",
+        "prior": _named(before),
+        "posterior": _named(after),
+    }
+    lines = [
+        Line("mean", "mean"),
+        Line("mode", "mode"),
+        Line("median", "median"),
+        Line("lower quartile", "quantile(1/4,a,b)"),
+        Line("upper quartile", "quantile(3/4,a,b)"),
+        Line("standard deviation", "std"),
+        Line(f"{percent}, lower end", "quantile((1-level)/2,a,b)"),
+        Line(f"{percent}, upper end", "quantile((1+level)/2,a,b)"),
+        Line("chance that the rate exceeds 1/2", "sf(1/2,a,b)"),
+        Line("chance of a head next", "predictive(0,0,a,b)"),
+        *_information(
+            ("entropy of the next trial", "entropy(mean)"),
+            ("learnable part (mutual information)", "mutual_information"),
+            ("unlearnable part (expected entropy)", "expected_entropy"),
+            ("geometric approximation of the learnable part", "geometric_information"),
+            ("surprisal of a head", "surprisal(mean(a,b))"),
+            ("surprisal of a tail", "surprisal(mean(b,a))"),
+            ("information gain from a head", "information_gain(1,a,b)"),
+            ("information gain from a tail", "information_gain(0,a,b)"),
+        ),
+    ]
+    return Report(facts, lines, a=after.a, b=after.b, level=share)
+
+
+def coding(
+    n: Argument, p: Argument, heads: Argument | None = None, prior: Prior = "jeffreys"
+) -> Report:
+    """What it costs to code n trials without knowing that their rate is p.
+
+    >>> coding(128, "1/2")["extra cost (redundancy)"].digits(6)
+    '2.15180'
+    """
+    trials, rate, belief = checked_count("n", n), Real(p), prior_of(prior)
+    if not 0 <= rate <= 1:
+        raise DomainError(f"p must be from 0 to 1, got {clip(_shown(rate))}")
+    facts = {"source": f"n = {_shown(trials)}, p = {_shown(rate)}", "prior": _named(belief)}
+    if 0 < rate < 1:
+        law = "Clarke-Barron", "clarke_barron"
+    else:
+        rare, common = ("a", "b") if rate == 0 else ("b", "a")
+        formula = f"{rare}*log(n) + log_gamma({common}) - log_gamma(a+b)"
+        law = "endpoint law", formula if trials else "0/n"
+    lines = _information(
+        ("expected length, rate known", "n*entropy(p)"),
+        ("expected length, rate learned", "expected_code_length"),
+        ("extra cost (redundancy)", "redundancy"),
+        ("extra cost per trial", "redundancy/n"),
+        (f"large-n approximation ({law[0]})", law[1]),
+    )
+    values = {"n": trials, "p": rate, "a": belief.a, "b": belief.b}
+    if heads is not None:
+        values["k"] = _checked_heads(heads, trials)
+        facts["message"] = f"heads {_shown(values['k'])}"
+        lines += _information(
+            ("message length, rate known", "known_code_length"),
+            ("message length, rate learned", "code_length"),
+            ("message length, best in hindsight", "hindsight_code_length"),
+            ("message's extra cost (pointwise redundancy)", "pointwise_redundancy"),
+            ("message's regret", "regret"),
+        )
+    return Report(facts, lines, **values)

@@ -1,0 +1,1 @@
+"""Tables over grids or files, and their verification."""

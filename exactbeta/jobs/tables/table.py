@@ -1,0 +1,188 @@
+"""Tables: what to compute, and the ways to get it out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypedDict, Unpack
+
+from exactbeta.digits.notation import Notation, whole_number
+from exactbeta.formats.provenance import ENGINE_NOTES, InputDigest, Provenance, describe
+from exactbeta.formats.reading.row_file import Path
+from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, format_for, render
+from exactbeta.quantities import FUNCTIONS
+from exactbeta.running.batches import Running, RunOptions, run
+from exactbeta.running.columns import Column, Evaluator, Row
+from exactbeta.running.grids import Grid, Grids, assignments, count_rows, parse_grids
+from exactbeta.support import limits
+from exactbeta.support.errors import ExactBetaError, InputError, clip
+
+from .pivot import Pivot
+from .sources import Recording, file_rows, grid_rows, open_source, prior_notes
+
+
+class NumberOptions(TypedDict, total=False):
+    """The keywords of `Notation`, for the functions that pass them on."""
+
+    digits: int | None
+    decimals: int | None
+    float: str | None
+    round: str
+    style: str | None
+
+
+class TableOptions(NumberOptions, RunOptions, total=False):
+    pass
+
+
+def split_options(options: TableOptions) -> tuple[Notation, Running]:
+    numbers = {key: value for key, value in options.items() if key in Notation.__slots__}
+    running = {key: value for key, value in options.items() if key not in numbers}
+    return Notation(**numbers), Running(**running).checked()  # type: ignore[arg-type]
+
+
+class Table:
+    """Rows of strings: the inputs, then the values. They are computed as they are read."""
+
+    words: tuple[str, ...] = ()  # leading columns that hold text
+
+    def __init__(
+        self,
+        evaluator: Evaluator,
+        grids: Sequence[Grid],
+        running: Running,
+        listed: Iterable[Row] | None = None,
+        pivot: str | None = None,
+    ) -> None:
+        """The rows are those of `grids`, unless they are `listed`."""
+        self.evaluator, self.running = evaluator, running
+        evaluator.cache, evaluator.timeout = running.cache, running.timeout
+        self.header = [
+            *self.words,
+            *evaluator.names,
+            *(column.label for column in evaluator.columns),
+        ]
+        for name in self.header:
+            if self.header.count(name) > 1:
+                raise InputError(f"two columns are named '{clip(name)}'; use EXPR as LABEL")
+        self.notes: list[str] = []  # what the user should be told about how it was read
+        self.failures = {2: 0, 3: 0}  # failed cells under `keep_going`, by exit code
+        self.on_failure: Callable[[ExactBetaError], None] | None = None
+        self.source: Path | None = None
+
+        self.provenance: Provenance = describe(evaluator.columns, grids, evaluator.notation)
+        self.provenance["engine"] = ENGINE_NOTES[evaluator.engine]
+        self._grids, self._rows = grids, listed
+        self.length = count_rows(grids) if listed is None else None
+        self.pivot = None if pivot is None else Pivot(pivot, evaluator)
+        if self.pivot:
+            if (self.length or 0) > limits.HELD_ROWS:
+                raise InputError(f"a pivoted table must have at most {limits.HELD_ROWS} rows")
+            self._rows = self.pivot.arrange(grid_rows(grids) if listed is None else listed)
+            self.header, self.provenance["pivot"] = self.pivot.header(), pivot
+        if listed is not None:
+            self._rows = Recording(self._rows or (), lambda row: evaluator.inputs(row.values)[1])
+            self._state_inputs(self._rows.digest)
+        if evaluator.keep_going:
+            self.provenance["failures"] = "marked"
+
+    def _state_inputs(self, digest: InputDigest) -> None:
+        """For rows that the grids alone do not give."""
+        self.length = digest.rows
+        self.provenance["variables"] = " ".join(self.evaluator.names)
+        self.provenance |= {"rows": digest.rows, "sha256": str(digest)}
+
+    def long_rows(self) -> Iterator[list[str]]:
+        """One row for each combination of inputs, whether or not the table is pivoted."""
+        rows = grid_rows(self._grids) if self._rows is None else self._rows
+        self.failures = {2: 0, 3: 0}
+        for cells, failures in run(self.evaluator, rows, self.running, self.length):
+            for failure in failures:
+                if not self.evaluator.keep_going:
+                    raise failure
+                self.failures[failure.exit_code] += 1
+                if self.on_failure:
+                    self.on_failure(failure)
+            yield cells
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return iter(self.content().rows)
+
+    def content(self, rows: Iterable[list[str]] | None = None) -> Content:
+        """What the formats take. `rows` are `long_rows` that were kept."""
+        rows = self.long_rows() if rows is None else rows
+        labelled = [column.label for column in self.evaluator.columns if column.is_labelled]
+        formulas = [name for name in self.header[len(self.words) :] if name not in labelled]
+        lines = self.pivot.fold(rows) if self.pivot else rows
+        shadowing = [name for name in self.evaluator.names if name in FUNCTIONS]
+        return Content(self.header, lines, self.provenance, len(self.words), formulas, shadowing)
+
+    def text(self, format: str = "text", **layout: Unpack[LayoutOptions]) -> str:
+        """The table in one of the formats. Plain text leaves out the provenance by default."""
+        layout.setdefault("comments", format != "text")
+        return "".join(render(self.content(), Layout(format, **layout)))
+
+    def layout_for(self, path: Path, format: str | None, **layout: Unpack[LayoutOptions]) -> Layout:
+        from exactbeta.formats.writing.files import check_distinct
+
+        check_distinct(self.source, path)
+        return Layout(format or ("text" if layout.get("template") else format_for(path)), **layout)
+
+    def write(self, path: Path, format: str | None = None, **layout: Unpack[LayoutOptions]) -> None:
+        """Write a file, in the format of its extension. On any failure it is left as it was."""
+        from exactbeta.formats.writing.files import write_text
+
+        write_text(path, render(self.content(), self.layout_for(path, format, **layout)))
+
+    def plot(self, path: Path) -> None:
+        """Draw the columns against the variable that takes the most values."""
+        from exactbeta.formats.writing.files import check_distinct
+
+        from .picture import plot_table
+
+        check_distinct(self.source, path)
+        plot_table(self.evaluator, self.long_rows(), len(self.words), path)
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def as_list(columns: str | Iterable[str]) -> list[str]:
+    return [columns] if isinstance(columns, str) else list(columns)
+
+
+def table(
+    columns: str | Iterable[str],
+    grids: Grids = (),
+    *,
+    source: Path | None = None,
+    header: Sequence[str] | str | None = None,
+    pivot: str | None = None,
+    exact: bool = False,
+    budget: int = limits.BUDGET,
+    engine: str = "ball",
+    keep_going: bool = False,
+    **options: Unpack[TableOptions],
+) -> Table:
+    """A table of `columns` over `grids`, and over the rows of the file `source`.
+
+    `header` names the columns of a file that has no header. With `keep_going`, a cell that fails
+    is marked and counted in `Table.failures`; otherwise it raises.
+
+    >>> list(table("beta(a,2)", {"a": "1..2"}, digits=3))
+    [['1', '0.500'], ['2', '0.167']]
+    """
+    notation, running = split_options(options)
+    texts, pairs = as_list(columns), assignments(grids)
+    file, from_file = None, list[str]()
+    if source is not None:
+        file, from_file = open_source(source, header, texts, pairs)
+    elif header is not None:
+        raise InputError("--columns names the columns of a file, so it needs --from")
+    parsed = parse_grids(pairs, from_file)
+    names = from_file + [grid.name for grid in parsed]
+    budget = whole_number("the budget", budget, 100, limits.MAX_BUDGET)
+    evaluator = Evaluator([Column(t, names, exact) for t in texts], names, notation, engine, budget)
+    evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
+    evaluator.keep_going = keep_going
+    listed = None if file is None else file_rows(file, from_file, parsed, keep_going=keep_going)
+    result = Table(evaluator, parsed, running, listed, pivot=pivot)
+    result.notes, result.source = prior_notes(evaluator.columns, from_file), source
+    return result

@@ -1,1 +1,0 @@
-"""Pictures, drawn with matplotlib from certified values."""

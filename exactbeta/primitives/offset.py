@@ -1,0 +1,70 @@
+"""A rational plus a ball far smaller than it.
+
+A ball cannot tell 1 - 10^-(10^18) from 1 at any feasible precision. Kept as 1 and a remainder, the
+value is known to lie below 1, and its logarithm and its complement keep all their digits.
+"""
+
+from typing import Any
+
+from flint import arb, fmpq
+
+from .protocol import Infinity, sign
+
+
+class Offset:
+    __slots__ = ("anchor", "rest")
+
+    def __init__(self, anchor: fmpq, rest: arb) -> None:
+        self.anchor, self.rest = anchor, rest
+
+    def ball(self) -> arb:
+        return self.rest + self.anchor
+
+    def sign(self) -> int:
+        return sign(self.ball())
+
+    def __neg__(self) -> "Offset":
+        return Offset(-self.anchor, -self.rest)
+
+    def __add__(self, other: Any) -> Any:
+        if isinstance(other, Offset):
+            return offset(self.anchor + other.anchor, self.rest + other.rest)
+        if isinstance(other, Infinity):
+            return other
+        if isinstance(other, arb):
+            return offset(self.anchor, self.rest + other)
+        return offset(self.anchor + other, self.rest)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, int | fmpq):
+            return offset(self.anchor * other, self.rest * other)
+        return self.ball() * collapsed(other)
+
+    def __truediv__(self, other: Any) -> Any:
+        if isinstance(other, int | fmpq):
+            return self * (1 / fmpq(other))
+        return self.ball() / collapsed(other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return Offset(1 / self.anchor, -self.rest / (self.ball() * self.anchor)) * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def offset(anchor: fmpq, rest: arb) -> Offset | arb:
+    """anchor + rest, kept apart if the sum would round away much of `rest`."""
+    if anchor and abs(rest) * 65536 < abs(anchor):
+        return Offset(anchor, rest)
+    return rest + anchor
+
+
+def collapsed(x: Any) -> Any:
+    """x as a rational or a ball."""
+    return x.ball() if type(x) is Offset else x

@@ -1,1 +1,0 @@
-"""Golden values for other projects, and audits of their numbers."""

@@ -1,0 +1,1 @@
+"""Columns evaluated over rows: here, in other processes, or on a cluster."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, limits, literals, and the state of an evaluation."""

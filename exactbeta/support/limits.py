@@ -1,0 +1,26 @@
+"""Every size limit. docs/running.md explains them to users."""
+
+DIGITS = 1_000_000  # digits in one printed value
+ROWS = 4 * 10**9  # rows in one table
+HELD_ROWS = 2 * 10**6  # rows that a pivot, a plot or JSON by columns keeps in memory
+LITERAL_EXPONENT = 1_000_000  # decimal exponent of a literal
+LITERAL_BITS = 1 << 27  # all the literals of one expression together
+VALUE_EXPONENT_DIGITS = 10_000  # digits in the exponent of a value
+ORDER = 300  # of an asymptotic expansion
+NESTING = 150  # depth of parentheses, calls and powers
+TOKENS = 300_000  # tokens in one expression
+LINE = 1 << 24  # characters in one expression or one line of a file
+DOCUMENT = 1 << 26  # characters in a file that is read whole (JSON, TOML)
+
+PRECISION = 1 << 24  # working precision in bits
+MPMATH_PRECISION = 1 << 17
+RATIONAL_BITS = 1 << 23  # a larger rational is carried as a ball
+BUDGET = 3_000_000  # default size of a closed form, in digits
+MAX_BUDGET = 100_000_000
+CACHE_BYTES = 256 << 20
+
+# Work is counted by the kernels' cost estimates, in nominal microseconds, and never by a clock,
+# so the same values are refused on every machine.
+WORK = 3600e6  # one attempt at one value
+PATIENCE = 2e6  # retries while a value looks like a zero or a tie that cannot be proven
+WORTH_STORING = 1500.0  # cheaper values never touch the disk cache
