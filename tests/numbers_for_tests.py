@@ -11,7 +11,7 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.expression.terms import evaluate
+from exactbeta.expression.evaluation import evaluate
 from exactbeta.primitives.offset import collapsed as plain
 
 mp = mpmath.mp.clone()

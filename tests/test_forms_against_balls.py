@@ -12,7 +12,8 @@ import exactbeta as xb
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
 from exactbeta.arithmetic.exact.forms import evaluate_form
-from exactbeta.expression.terms import evaluate
+from exactbeta.expression.evaluation import evaluate
+from exactbeta.primitives.elementary import PI
 from exactbeta.primitives.offset import collapsed as plain
 
 
@@ -69,7 +70,12 @@ def test_random_gamma_family_forms_lie_in_their_balls(seed):
 
 @pytest.mark.parametrize("x", [mpq(-2), mpq(0), Fraction(-1, 3)])
 def test_the_logarithm_checks_its_argument(x):
-    for factor in (lambda ar: 1, Exact.pi, lambda ar: ar.sin(mpq(1)), lambda ar: ar.pi() - 1):
+    for factor in (
+        lambda ar: 1,
+        lambda ar: ar[PI](),
+        lambda ar: ar.sin(mpq(1)),
+        lambda ar: ar[PI]() - 1,
+    ):
         with pytest.raises(xb.Refused, match="not positive"):
             exact_value(lambda ar, factor=factor: ar.log(factor(ar) * mpq(x)))
 

@@ -8,8 +8,9 @@ from exactbeta.arithmetic.exact.arithmetic import closed_form
 from exactbeta.arithmetic.exact.text import form_text
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
+from exactbeta.expression.evaluation import evaluate
 from exactbeta.expression.parser import parse
-from exactbeta.expression.terms import Term, evaluate
+from exactbeta.expression.terms import Term
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, clip
 

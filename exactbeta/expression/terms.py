@@ -1,18 +1,18 @@
 """Expressions as data. A term is a rational, a variable's name, or a function applied to terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, final
 
 from flint import fmpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.primitives.protocol import Arithmetic
 from exactbeta.quantities import FUNCTIONS, Function
 from exactbeta.quantities.catalogue import JEFFREYS
 
 V = TypeVar("V")
 
 
+@final
 class Node:
     """A call. Nodes are never changed, and may be shared."""
 
@@ -63,6 +63,11 @@ def descendants(root: Node) -> list[Node]:
     return root.order
 
 
+def nodes_of(term: Term) -> list[Node]:
+    """Every node of a term once, each after its arguments."""
+    return [*descendants(term), term] if type(term) is Node else []
+
+
 def fold(term: Term, leaf: Callable[[Any], V], combine: Callable[[Node, list[V]], V]) -> V:
     """Reduce a term from its leaves up, visiting a shared node once."""
     if not isinstance(term, Node):
@@ -84,7 +89,7 @@ def variables(term: Term) -> list[str]:
 def count_leaves(term: Term) -> list[fmpq | str]:
     """The variables and literals that feed a count: the n, k or s of a quantity."""
     leaves: list[fmpq | str] = []
-    for node in (*descendants(term), term) if isinstance(term, Node) else ():
+    for node in nodes_of(term):
         for domain, argument in zip(node.function.domains.values(), node.args, strict=False):
             if domain.whole:
                 fold(argument, leaves.append, lambda node, args: None)
@@ -123,18 +128,3 @@ def bind(term: Term, values: Mapping[str, Term]) -> Term:
         lambda leaf: values[leaf] if type(leaf) is str else leaf,
         lambda node, args: call(node.function, args),
     )
-
-
-def evaluate(term: Term, ar: Arithmetic[Any]) -> Any:
-    """The value of a bound term in an arithmetic."""
-
-    def apply(node: Node, args: list[Any]) -> Any:
-        function = node.function
-        if not node.checked:
-            function.check(ar, args)
-        return ar.call(function.formula, args, function.guard(args) if function.cancels else 0)
-
-    if type(term) is Node and term.checked:
-        args: Any = term.args
-        return apply(term, args if ar is BALL else [*map(ar.rational, args)])
-    return fold(term, ar.rational, apply)

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
@@ -10,8 +10,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
 
-# An `fmpq` or an `arb`. They mix freely at run time, which flint's stubs do not express.
-Scalar: TypeAlias = Any
+Scalar: TypeAlias = fmpq | arb
 
 ZERO, HALF, ONE = fmpq(0), fmpq(1, 2), fmpq(1)
 LN2 = math.log(2)
@@ -29,7 +28,7 @@ def magnitude(x: Scalar) -> int:
     return int(exponent + mantissa.bit_length())
 
 
-def rough(x: Scalar) -> float:
+def rough(x: Scalar | int) -> float:
     """x as a float for estimates, held to sizes whose squares cannot overflow or vanish."""
     value = float(arb(x))
     if 1e-100 < abs(value) < 1e100:

@@ -60,7 +60,7 @@ def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> BetaPoint:
     odds = exp(-abs(t).mid())
     x, y = odds / (1 + odds), 1 / (1 + odds)
     point = BetaPoint(x, y, a, b) if t < 0 else BetaPoint(y, x, a, b)
-    steepness = magnitude(abs(point.slope) + point.spread().sqrt() + 1)
+    steepness = magnitude(abs(arb(point.slope)) + arb(point.spread()).sqrt() + 1)
     return point.near(arb(0), magnitude(x) - steepness - bits)
 
 
@@ -77,7 +77,7 @@ def enclose_root(point: BetaPoint, newton: arb) -> arb | None:
     radius = 2 * abs(newton)
     # Within `radius` <= 1/2 of the point, the spread at most doubles, so ln F' moves by at most
     # `drift`. With drift <= 1/2, F reaches q inside the radius, at newton * e^(at most +-drift).
-    drift = radius * (abs(point.slope) + radius * point.spread())
+    drift = radius * (abs(arb(point.slope)) + radius * point.spread())
     if radius < 0.5 and drift < 0.5:
         return newton * (1 + plus_minus(2 * drift))
     return None
@@ -106,7 +106,10 @@ def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[Bet
         curvature = step * (point.slope - hazard) / 2
         if abs(curvature) < 0.5:  # Halley
             step /= 1 + curvature
-        if abs(step) < 0.35 and abs(step) * (abs(point.slope) + abs(step) * point.spread()) < 1:
+        if (
+            abs(step) < 0.35
+            and abs(step) * (abs(arb(point.slope)) + abs(step) * point.spread()) < 1
+        ):
             growth = step.expm1()
             reach = (growth / (1 + point.x * growth)).mid()
             moved = density * reach

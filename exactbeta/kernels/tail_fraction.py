@@ -13,19 +13,19 @@ Since 0 <= u <= (1 - sqrt y)^2, J_(m+1)/J_m lies in that range too. J_0 is a Moe
 this ratio, so it lies between the values at the two ends unless there is a pole between them.
 """
 
-from typing import Any
+from typing import cast
 
 from flint import arb, ctx, fmpq
 
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import product_cost, spend
 
-from .balls import Scalar
+from .balls import ONE, Scalar
 from .beta_point import BetaPoint
 
 
-def _ball(x: Any) -> arb:
-    return x if type(x) is arb else arb(int(x))
+def _ball(x: Scalar) -> arb:
+    return x if type(x) is arb else arb(int(cast(int, x)))
 
 
 def step_bits(point: BetaPoint) -> int | None:
@@ -44,26 +44,27 @@ def step_cost(point: BetaPoint) -> float:
     return 1.2 + bits / 200 * (1 + product_cost(ctx.prec) / 2)
 
 
-def _integers(point: BetaPoint) -> list[Any]:
+def _integers(point: BetaPoint) -> list[Scalar]:
     """a, b, their common denominator, x and its denominator, and the slope over both."""
     from gmpy2 import mpz  # slow to import, and many commands never get here
 
     a, b, x = point.a, point.b, point.x
+    assert type(a) is fmpq and type(b) is fmpq and type(x) is fmpq and type(point.slope) is fmpq
     unit = a.q.lcm(b.q)
     parts = (a * unit).p, (b * unit).p, unit, x.p, x.q, (point.slope * (unit * x.q)).p
-    return [*map(mpz, map(int, parts))]
+    return cast(list[Scalar], [*map(mpz, map(int, parts))])  # they add and multiply alike
 
 
 def lower_tail(point: BetaPoint, steps: int, bits: int) -> arb:
     """I_x(a,b), run until about `bits` bits are settled. `steps` is a first guess at the length."""
     growth = step_bits(point)
-    a: Scalar
+    balls = point.a, point.b, ONE, point.x, ONE, point.slope
+    numbers: list[Scalar] = [*map(arb, balls)] if growth is None else _integers(point)
+    a, b, one, x, scale, slope = numbers
+    widened: Scalar
     if growth is None:
-        a, b, x, slope = arb(point.a), arb(point.b), arb(point.x), arb(point.slope)
-        one = scale = arb(1)
         widened, longest = 1 + arb(point.y), 64 + steps // 8
     else:
-        a, b, one, x, scale, slope = _integers(point)
         widened, longest = 2 * scale - x, max(8, (4000 + ctx.prec) // growth)
     # Denominators are cleared: level m is multiplied by e_m e_(m+1), and level 0 by e_1.
     # `one` is 1 in the units of a and b, `level` is m in them, and x is over `scale`.
@@ -80,7 +81,7 @@ def lower_tail(point: BetaPoint, steps: int, bits: int) -> arb:
         if done >= steps:
             spend(step_cost(point) * length)
         # A run of steps is multiplied out first: exactly, when the arguments are small rationals.
-        u0, u1, v0, v1 = 1, 0, 0, 1
+        u0, u1, v0, v1 = cast(list[Scalar], [1, 0, 0, 1])
         for _ in range(length):
             if couple == 0:  # whole b: the fraction ends
                 break

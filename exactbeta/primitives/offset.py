@@ -4,13 +4,16 @@ A ball cannot tell 1 - 10^-(10^18) from 1 at any feasible precision. Kept as 1 a
 value is known to lie below 1, and its logarithm and its complement keep all their digits.
 """
 
-from typing import Any
+from typing import TypeAlias, final
 
 from flint import arb, fmpq
 
-from .protocol import Infinity, sign
+from exactbeta.kernels.balls import Scalar
+
+from .protocol import sign
 
 
+@final
 class Offset:
     __slots__ = ("anchor", "rest")
 
@@ -26,36 +29,40 @@ class Offset:
     def __neg__(self) -> "Offset":
         return Offset(-self.anchor, -self.rest)
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: "Enclosure | int") -> "Offset | arb":
         if isinstance(other, Offset):
             return offset(self.anchor + other.anchor, self.rest + other.rest)
-        if isinstance(other, Infinity):
-            return other
         if isinstance(other, arb):
             return offset(self.anchor, self.rest + other)
-        return offset(self.anchor + other, self.rest)
+        if isinstance(other, int | fmpq):
+            return offset(self.anchor + other, self.rest)
+        return NotImplemented
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: "Enclosure | int") -> "Offset | arb":
         return self + -other
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: "Enclosure | int") -> "Offset | arb":
         return -self + other
 
-    def __mul__(self, other: Any) -> Any:
+    def __mul__(self, other: "Enclosure | int") -> "Offset | arb":
         if isinstance(other, int | fmpq):
             return offset(self.anchor * other, self.rest * other)
         return self.ball() * collapsed(other)
 
-    def __truediv__(self, other: Any) -> Any:
+    def __truediv__(self, other: "Enclosure | int") -> "Offset | arb":
         if isinstance(other, int | fmpq):
             return self * (1 / fmpq(other))
         return self.ball() / collapsed(other)
 
-    def __rtruediv__(self, other: Any) -> Any:
+    def __rtruediv__(self, other: "Enclosure | int") -> "Offset | arb":
         return Offset(1 / self.anchor, -self.rest / (self.ball() * self.anchor)) * other
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+# The numbers of the ball arithmetic. `Infinity` passes among them, as among any arithmetic's.
+Enclosure: TypeAlias = fmpq | arb | Offset
 
 
 def offset(anchor: fmpq, rest: arb) -> Offset | arb:
@@ -65,6 +72,6 @@ def offset(anchor: fmpq, rest: arb) -> Offset | arb:
     return rest + anchor
 
 
-def collapsed(x: Any) -> Any:
+def collapsed(x: Enclosure) -> Scalar:
     """x as a rational or a ball."""
     return x.ball() if type(x) is Offset else x

@@ -1,11 +1,28 @@
-"""What a formula may ask of an arithmetic."""
+"""What a formula may ask of an arithmetic, and what a primitive tells each arithmetic."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, Self, TypeVar, cast
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    final,
+)
 
 from flint import arb, fmpq, fmpz
 
-from exactbeta.support.errors import DomainError, Unresolved
+from exactbeta.support.errors import DomainError, Unresolved, clip
+from exactbeta.support.literals import spell
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.exact import forms as exact
+    from exactbeta.arithmetic.mp import estimate as mp
+
+    from .offset import Enclosure
 
 
 class Number(Protocol):
@@ -22,27 +39,29 @@ class Number(Protocol):
     def __neg__(self) -> Self: ...
 
 
-T = TypeVar("T", bound=Number)
+T = TypeVar("T", bound=Number)  # the numbers as a formula sees them: of one kind
+N = TypeVar("N")  # the numbers as an arithmetic holds them: of several kinds, which mix
 
 _ZERO = fmpz(0)
 
 
-def sign(x: Any) -> int:
+def sign(x: object) -> int:
     """The sign of a number of any arithmetic. Raises `Unresolved` where it cannot be told."""
-    kind = type(x)
-    if kind is fmpq:
+    if type(x) is fmpq:
         return 1 if x.p > _ZERO else -1 if x else 0
-    if kind is not arb and hasattr(x, "sign"):
+    if type(x) is not arb and hasattr(x, "sign"):
         return int(x.sign())
-    if x > 0:
+    plain = cast(arb, x)  # or an int, or one of gmpy2's rationals
+    if plain > 0:
         return 1
-    if x < 0:
+    if plain < 0:
         return -1
-    if x == 0:
+    if plain == 0:
         return 0
     raise Unresolved("a sign or a comparison inside it stays undecided")
 
 
+@final
 class Infinity:
     """Plus or minus infinity, shared by all the arithmetics."""
 
@@ -89,87 +108,94 @@ class Infinity:
         return "inf" if self.direction > 0 else "-inf"
 
 
-class Arithmetic(Protocol[T]):
-    """The primitives. Their arguments are finite, and inside the stated range.
+Formula: TypeAlias = Callable[..., Any]  # of an arithmetic and its numbers, whichever it is
+ExactRule: TypeAlias = Callable[..., "exact.Value"]
+MpmathRule: TypeAlias = Callable[..., "mp.Value"]
 
-    Rationals stay exact for as long as they can. The formulas deal with endpoints, poles and
-    infinities, once for all arithmetics.
+
+class Rule(Protocol[N]):
+    def __call__(self, *args: N) -> N: ...
+
+
+class Primitive:
+    """A function that is not a formula, with all that the arithmetics know of it.
+
+    Its arguments are finite and inside its domain: the formulas deal with endpoints, poles and
+    infinities, once for all arithmetics. Only `ball` is required.
+
+    | Rule | Takes | Gives | Without it |
+    |:--|:--|:--|:--|
+    | `ball` | rationals and balls | a proven enclosure | |
+    | `exact` | `Exact`, closed forms | a closed form | an opaque atom |
+    | `mpmath` | `Mpmath`, estimates | the second opinion | a refusal |
+    | `direct` | balls | Arb's own enclosure, for many at once | `ball` on each |
+    | `composite` | any arithmetic | the same value from other primitives | |
+
+    `composite` serves the arithmetics that have no rule of their own. `positive` says that the
+    value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
     """
 
-    def rational(self, value: fmpq) -> T: ...
+    def __init__(
+        self,
+        name: str,
+        ball: Callable[..., "Enclosure"],
+        *,
+        exact: "ExactRule | None" = None,
+        mpmath: "MpmathRule | None" = None,
+        direct: Callable[..., arb] | None = None,
+        composite: Formula | None = None,
+        positive: bool = False,
+        rate: int | None = None,
+    ) -> None:
+        self.__name__ = self.name = name
+        self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
+        self.composite, self.positive, self.rate = composite, positive, rate
 
-    def integer(self, value: int) -> T:
+
+class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
+    """A meaning for formulas. `ar[LOG](x)` is the logarithm of x in it.
+
+    Rationals stay exact for as long as they can.
+    """
+
+    def rule(self, primitive: Primitive) -> Rule[N]:
+        """A primitive in this arithmetic: the rule from its record, or a safe default."""
+        raise NotImplementedError
+
+    def __missing__(self, primitive: Primitive) -> Rule[N]:
+        self[primitive] = rule = self.rule(primitive)
+        return rule
+
+    def rational(self, value: fmpq) -> N:
+        return value  # type: ignore[return-value]
+
+    def integer(self, value: int) -> N:
         return self.rational(fmpq(value))
 
-    def infinity(self) -> T:
-        return cast(T, Infinity(1))
+    def infinity(self) -> N:
+        return cast(N, Infinity(1))
 
-    def call(self, formula: Callable[..., T], args: Sequence[T], guard: int) -> T:
+    def call(self, formula: Callable[..., N], args: Sequence[N], guard: int) -> N:
         """Apply a formula in which about `guard` bits will cancel."""
+        return formula(self, *args)
 
-    def add(self, x: T, y: T) -> T:
+    def add(self, x: N, y: N) -> N:
         """x + y, keeping what a plain sum would round away."""
-        return x + y
+        total: N = x + y  # type: ignore[operator]
+        return total
 
-    def complement(self, x: T) -> T:
+    def complement(self, x: N) -> N:
         """1 - x, such that the log and the complement of the result stay accurate."""
-        return self.add(self.integer(1), -x)
+        return self.add(self.integer(1), -x)  # type: ignore[operator]
 
-    def pi(self) -> T: ...
+    def is_whole(self, x: N) -> bool:
+        raise NotImplementedError
 
-    def euler(self) -> T: ...
-
-    def floor(self, x: T) -> T: ...
-
-    def log(self, x: T) -> T:
-        """x > 0."""
-
-    def exp(self, x: T) -> T: ...
-
-    def power(self, x: T, y: T) -> T:
-        """x > 0, or any x if y is a positive whole number."""
-
-    def sin(self, x: T) -> T: ...
-
-    def cos(self, x: T) -> T: ...
-
-    def asin(self, x: T) -> T:
-        """-1 < x < 1."""
-
-    def atan(self, x: T) -> T: ...
-
-    def gamma(self, x: T) -> T:
-        """x is not a pole."""
-
-    def log_gamma(self, x: T) -> T:
-        """x > 0."""
-
-    def beta(self, a: T, b: T) -> T:
-        """a, b > 0."""
-
-    def log_beta(self, a: T, b: T) -> T:
-        """a, b > 0."""
-
-    def digamma(self, x: T) -> T:
-        """x is not a pole."""
-
-    def digamma_difference(self, x: T, y: T) -> T:
-        """Neither is a pole."""
-
-    def lower_tail(self, x: T, a: T, b: T) -> T:
-        """I_x(a,b) for 0 < x < 1."""
-
-    def quantile(self, q: T, a: T, b: T) -> T:
-        """The x with I_x(a,b) = q, for 0 < q < 1."""
-
-    def mean_log_gamma(self, n: T, p: T, a: T) -> T:
-        """E ln Gamma(K + a) for K ~ Binomial(n,p), with whole n >= 1 and 0 < p < 1."""
-
-    def mean_xlogx(self, n: T, p: T) -> T:
-        """E K ln K, likewise."""
-
-    def mixture_log_gamma(self, n: T, a: T, b: T) -> T:
-        """E ln Gamma(K + a) for K ~ BetaBinomial(n,a,b), with whole n >= 1."""
-
-    def shtarkov(self, n: T) -> T:
-        """The sum over k of C(n,k) (k/n)^k (1 - k/n)^(n-k), for whole n >= 1."""
+    def shown(self, x: N) -> str:
+        """A number, short enough for a message."""
+        value: object = x.ball() if hasattr(x, "ball") else x
+        if type(value) is fmpq:
+            if value.height_bits() < 4000 and len(text := spell(value)) <= 60:
+                return text
+            value = arb(value)
+        return f"about {value.str(12, radius=False)}" if type(value) is arb else clip(str(value))

@@ -3,30 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
-from exactbeta.support.errors import DomainError, clip
-from exactbeta.support.literals import spell
+from exactbeta.support.errors import DomainError
 
 from .domains import Domain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 JEFFREYS = (fmpq(1, 2), fmpq(1, 2))
-
-
-def shown(x: Any) -> str:
-    """An argument of any arithmetic, short enough for a message."""
-    if hasattr(x, "denominator"):
-        x = fmpq(int(x.numerator), int(x.denominator))
-        if x.height_bits() < 4000 and len(text := spell(x)) <= 60:
-            return text
-        x = arb(x)
-    x = collapsed(x)
-    return f"about {x.str(12, radius=False)}" if type(x) is arb else clip(str(x))
 
 
 class Function:
@@ -81,12 +68,13 @@ class Function:
         for index, domain in enumerate(self._checks):
             x = args[index]
             if type(x) is Infinity and not domain.infinite:
-                raise self._broken(index, "finite", shown(x))
+                raise self._broken(index, "finite", ar.shown(x))
             if not domain.holds(ar, x):
-                raise self._broken(index, domain.rule, shown(x))
+                raise self._broken(index, domain.rule, ar.shown(x))
         for index, bound in self._bounds:
             if sign(args[bound] - args[index]) < 0:
-                got = f"{shown(args[index])} with {self.parameters[bound]} = {shown(args[bound])}"
+                most = f"{self.parameters[bound]} = {ar.shown(args[bound])}"
+                got = f"{ar.shown(args[index])} with {most}"
                 raise self._broken(index, self._checks[index].rule, got)
 
     def __reduce__(self) -> tuple[Callable[[str], "Function"], tuple[str]]:

@@ -1,5 +1,8 @@
 """Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
 
+from exactbeta.primitives.elementary import LOG, PI
+from exactbeta.primitives.gamma import BETA, LOG_BETA, LOG_GAMMA
+from exactbeta.primitives.means import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 
 from .catalogue import quantity
@@ -16,13 +19,13 @@ def _is_certain(n: T, p: T) -> bool:
 
 def _mean_log_gammas(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """E [ln Gamma(K + a) + ln Gamma(n - K + b)]."""
-    return ar.mean_log_gamma(n, p, a) + ar.mean_log_gamma(n, ar.complement(p), b)
+    return ar[MEAN_LOG_GAMMA](n, p, a) + ar[MEAN_LOG_GAMMA](n, ar.complement(p), b)
 
 
 @quantity(k=HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, prior=True)
 def sequence_probability(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     """The chance of one ordered message with k heads: Q = B(k+a, n-k+b) / B(a,b)."""
-    return ar.beta(k + a, n - k + b) / ar.beta(a, b)
+    return ar[BETA](k + a, n - k + b) / ar[BETA](a, b)
 
 
 @quantity(k=HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, prior=True)
@@ -31,7 +34,7 @@ def code_length(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
 
     Under the default prior it is the Krichevsky-Trofimov (KT) code.
     """
-    return ar.log_beta(a, b) - ar.log_beta(k + a, n - k + b)
+    return ar[LOG_BETA](a, b) - ar[LOG_BETA](k + a, n - k + b)
 
 
 @quantity(k=HEADS, n=COUNT, p=RATE)
@@ -63,7 +66,7 @@ def expected_code_length(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The mean of code_length(K,n) when the rate is p."""
     if _is_certain(n, p):
         return code_length(ar, n * p, n, a, b)
-    return ar.log_gamma(n + a + b) + ar.log_beta(a, b) - _mean_log_gammas(ar, n, p, a, b)
+    return ar[LOG_GAMMA](n + a + b) + ar[LOG_BETA](a, b) - _mean_log_gammas(ar, n, p, a, b)
 
 
 @quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
@@ -78,14 +81,14 @@ def expected_regret(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     length = expected_code_length(ar, n, p, a, b)
     if _is_certain(n, p):
         return length
-    hindsight = n * ar.log(n) - ar.mean_xlogx(n, p) - ar.mean_xlogx(n, ar.complement(p))
+    hindsight = n * ar[LOG](n) - ar[MEAN_XLOGX](n, p) - ar[MEAN_XLOGX](n, ar.complement(p))
     return length - hindsight
 
 
 @quantity(n=POSITIVE, p=INNER_RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
 def clarke_barron(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
-    spread = ar.log(n / (2 * ar.pi() * p * (1 - p)))
+    spread = ar[LOG](n / (2 * ar[PI]() * p * (1 - p)))
     return (spread - 1) / 2 - log_pdf(ar, p, a, b)
 
 
@@ -95,7 +98,7 @@ def minimax_regret(ar: Arithmetic[T], n: T) -> T:
 
     It is the logarithm of the Shtarkov sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k).
     """
-    return ar.log(ar.shtarkov(n)) if sign(n) else n
+    return ar[LOG](ar[SHTARKOV](n)) if sign(n) else n
 
 
 @quantity(n=COUNT, p=RATE, cancels=1)
@@ -104,4 +107,4 @@ def binomial_entropy(ar: Arithmetic[T], n: T, p: T) -> T:
     if _is_certain(n, p):
         return ar.integer(0)
     one = ar.integer(1)
-    return n * entropy(ar, p) - ar.log_gamma(n + 1) + _mean_log_gammas(ar, n, p, one, one)
+    return n * entropy(ar, p) - ar[LOG_GAMMA](n + 1) + _mean_log_gammas(ar, n, p, one, one)

@@ -1,9 +1,11 @@
 """The Beta distribution."""
 
+from exactbeta.primitives.gamma import LOG_BETA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
+from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
 from exactbeta.support.errors import DomainError
 
-from .catalogue import quantity, shown
+from .catalogue import quantity
 from .domains import COUNT, EXTENDED, HEADS, POSITIVE, RATE
 from .elementary import exp, log, sqrt, xlogy
 
@@ -19,7 +21,7 @@ def log_pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the density of Beta(a,b) at x."""
     if sign(x) < 0 or sign(1 - x) < 0:
         return -ar.infinity()
-    return xlogy(ar, a - 1, x) + xlogy(ar, b - 1, ar.complement(x)) - ar.log_beta(a, b)
+    return xlogy(ar, a - 1, x) + xlogy(ar, b - 1, ar.complement(x)) - ar[LOG_BETA](a, b)
 
 
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
@@ -27,7 +29,7 @@ def cdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The mass of Beta(a,b) below x: the regularized incomplete Beta function I_x(a,b)."""
     if sign(x) <= 0:
         return ar.integer(0)
-    return ar.lower_tail(x, a, b) if sign(1 - x) > 0 else ar.integer(1)
+    return ar[LOWER_TAIL](x, a, b) if sign(1 - x) > 0 else ar.integer(1)
 
 
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
@@ -51,7 +53,7 @@ def log_sf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
 @quantity(q=RATE, a=POSITIVE, b=POSITIVE)
 def quantile(ar: Arithmetic[T], q: T, a: T, b: T) -> T:
     """The x with cdf(x,a,b) = q: the inverse regularized incomplete Beta function."""
-    return ar.quantile(q, a, b) if sign(q) and sign(1 - q) else q
+    return ar[QUANTILE](q, a, b) if sign(q) and sign(1 - q) else q
 
 
 @quantity(a=POSITIVE, b=POSITIVE)
@@ -63,7 +65,7 @@ def mean(ar: Arithmetic[T], a: T, b: T) -> T:
 @quantity(a=POSITIVE, b=POSITIVE)
 def median(ar: Arithmetic[T], a: T, b: T) -> T:
     """The median of Beta(a,b): quantile(1/2,a,b)."""
-    return ar.quantile(ar.integer(1) / 2, a, b)
+    return ar[QUANTILE](ar.integer(1) / 2, a, b)
 
 
 @quantity(a=POSITIVE, b=POSITIVE)
@@ -79,7 +81,7 @@ def mode(ar: Arithmetic[T], a: T, b: T) -> T:
         return (a - 1) / (a + b - 2)
     raise DomainError(
         "mode: a and b must not both be 1, or both below 1, where the mode is not unique,"
-        f" got {shown(a)} and {shown(b)}"
+        f" got {ar.shown(a)} and {ar.shown(b)}"
     )
 
 

@@ -19,12 +19,8 @@ def is_infinite(x: object) -> bool:
     return type(x) is Infinity
 
 
-def is_whole(ar: Arithmetic[T], x: T) -> bool:
-    return sign(x - ar.floor(x)) == 0
-
-
 def _is_count(ar: Arithmetic[T], x: T) -> bool:
-    return sign(x) >= 0 and is_whole(ar, x)
+    return sign(x) >= 0 and ar.is_whole(x)
 
 
 EXTENDED = Domain("a real number", lambda ar, x: True, infinite=True)
@@ -35,7 +31,7 @@ RATE = Domain("from 0 to 1", lambda ar, x: sign(x) >= 0 and sign(1 - x) >= 0)
 INNER_RATE = Domain("strictly between 0 and 1", lambda ar, x: sign(x) > 0 and sign(1 - x) > 0)
 SINE = Domain("from -1 to 1", lambda ar, x: sign(1 + x) >= 0 and sign(1 - x) >= 0)
 OFF_POLES = Domain(
-    "neither 0 nor a negative whole number", lambda ar, x: sign(x) > 0 or not is_whole(ar, x)
+    "neither 0 nor a negative whole number", lambda ar, x: sign(x) > 0 or not ar.is_whole(x)
 )
 COUNT = Domain("a whole number, at least 0", _is_count, whole=True)
 SUMMED_COUNT = COUNT._replace(sampled_bits=11)

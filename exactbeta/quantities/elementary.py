@@ -1,10 +1,11 @@
 """The operators, constants and elementary functions of the expression language."""
 
+from exactbeta.primitives.elementary import ASIN, ATAN, COS, EULER, EXP, FLOOR, LOG, PI, POWER, SIN
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
-from .catalogue import function, shown
-from .domains import EXTENDED, FINITE, NON_NEGATIVE, SINE, is_infinite, is_whole
+from .catalogue import function
+from .domains import EXTENDED, FINITE, NON_NEGATIVE, SINE, is_infinite
 
 
 @function("+", x=EXTENDED, y=EXTENDED)
@@ -37,32 +38,32 @@ def negate(ar: Arithmetic[T], x: T) -> T:
 @function("^", x=FINITE, y=FINITE)
 def power(ar: Arithmetic[T], x: T, y: T) -> T:
     if getattr(y, "denominator", 0) == 1 and sign(y) > 0:
-        return ar.power(x, y)  # the sign of x is not needed, and may be out of reach
+        return ar[POWER](x, y)  # the sign of x is not needed, and may be out of reach
     side = sign(x)
     if side > 0:
-        return ar.power(x, y)
+        return ar[POWER](x, y)
     if sign(y) == 0:
         return ar.integer(1)
     if side == 0:
         return x if sign(y) > 0 else divide(ar, ar.integer(1), x)
-    if not is_whole(ar, y):
-        raise DomainError(f"a power of a negative number needs a whole exponent, got {shown(y)}")
-    return ar.power(-x, y) * (1 if is_whole(ar, y / 2) else -1)
+    if not ar.is_whole(y):
+        raise DomainError(f"a power of a negative number needs a whole exponent, got {ar.shown(y)}")
+    return ar[POWER](-x, y) * (1 if ar.is_whole(y / 2) else -1)
 
 
 @function()
 def pi(ar: Arithmetic[T]) -> T:
-    return ar.pi()
+    return ar[PI]()
 
 
 @function()
 def e(ar: Arithmetic[T]) -> T:
-    return ar.exp(ar.integer(1))
+    return ar[EXP](ar.integer(1))
 
 
 @function()
 def euler(ar: Arithmetic[T]) -> T:
-    return ar.euler()
+    return ar[EULER]()
 
 
 @function()
@@ -76,20 +77,20 @@ def log(ar: Arithmetic[T], x: T) -> T:
     """The natural logarithm."""
     if is_infinite(x):
         return x
-    return ar.log(x) if sign(x) else -ar.infinity()
+    return ar[LOG](x) if sign(x) else -ar.infinity()
 
 
 def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     """x ln y, with 0 ln 0 = 0."""
     if sign(y):
-        return x * ar.log(y)
+        return x * ar[LOG](y)
     return x * -ar.infinity() if sign(x) else x
 
 
 @function(x=EXTENDED)
 def bits(ar: Arithmetic[T], x: T) -> T:
     """x nats in bits: x/ln 2."""
-    return x / ar.log(ar.integer(2))
+    return x / ar[LOG](ar.integer(2))
 
 
 @function(x=NON_NEGATIVE)
@@ -101,7 +102,7 @@ def log2(ar: Arithmetic[T], x: T) -> T:
 @function(x=NON_NEGATIVE)
 def log10(ar: Arithmetic[T], x: T) -> T:
     """The logarithm to base 10."""
-    return log(ar, x) / ar.log(ar.integer(10))
+    return log(ar, x) / ar[LOG](ar.integer(10))
 
 
 @function(x=EXTENDED)
@@ -109,13 +110,13 @@ def exp(ar: Arithmetic[T], x: T) -> T:
     """e^x."""
     if is_infinite(x):
         return x if sign(x) > 0 else ar.integer(0)
-    return ar.exp(x)
+    return ar[EXP](x)
 
 
 @function(x=NON_NEGATIVE)
 def sqrt(ar: Arithmetic[T], x: T) -> T:
     """The square root."""
-    return x if is_infinite(x) or sign(x) == 0 else ar.power(x, ar.integer(1) / 2)
+    return x if is_infinite(x) or sign(x) == 0 else ar[POWER](x, ar.integer(1) / 2)
 
 
 @function("abs", x=EXTENDED)
@@ -127,13 +128,13 @@ def absolute(ar: Arithmetic[T], x: T) -> T:
 @function(x=FINITE)
 def floor(ar: Arithmetic[T], x: T) -> T:
     """The largest whole number that is at most x."""
-    return ar.floor(x)
+    return ar[FLOOR](x)
 
 
 @function(x=FINITE)
 def ceil(ar: Arithmetic[T], x: T) -> T:
     """The smallest whole number that is at least x."""
-    return -ar.floor(-x)
+    return -ar[FLOOR](-x)
 
 
 @function("min", x=EXTENDED, y=EXTENDED)
@@ -153,40 +154,40 @@ def maximum(ar: Arithmetic[T], x: T, y: T) -> T:
 @function(x=FINITE)
 def sin(ar: Arithmetic[T], x: T) -> T:
     """The sine."""
-    return ar.sin(x)
+    return ar[SIN](x)
 
 
 @function(x=FINITE)
 def cos(ar: Arithmetic[T], x: T) -> T:
     """The cosine."""
-    return ar.cos(x)
+    return ar[COS](x)
 
 
-def _ratio(name: str, x: T, above: T, below: T) -> T:
+def _ratio(ar: Arithmetic[T], name: str, x: T, above: T, below: T) -> T:
     if sign(below) == 0:
-        raise DomainError(f"{name}: x must not be a pole, got {shown(x)}")
+        raise DomainError(f"{name}: x must not be a pole, got {ar.shown(x)}")
     return above / below
 
 
 @function(x=FINITE)
 def tan(ar: Arithmetic[T], x: T) -> T:
     """The tangent."""
-    return _ratio("tan", x, ar.sin(x), ar.cos(x))
+    return _ratio(ar, "tan", x, ar[SIN](x), ar[COS](x))
 
 
 @function(x=FINITE)
 def cot(ar: Arithmetic[T], x: T) -> T:
     """The cotangent."""
-    return _ratio("cot", x, ar.cos(x), ar.sin(x))
+    return _ratio(ar, "cot", x, ar[COS](x), ar[SIN](x))
 
 
 @function(x=SINE)
 def asin(ar: Arithmetic[T], x: T) -> T:
     """The inverse sine."""
-    return ar.asin(x) if sign(1 - x) and sign(1 + x) else x * ar.pi() / 2
+    return ar[ASIN](x) if sign(1 - x) and sign(1 + x) else x * ar[PI]() / 2
 
 
 @function(x=EXTENDED)
 def atan(ar: Arithmetic[T], x: T) -> T:
     """The inverse tangent."""
-    return sign(x) * ar.pi() / 2 if is_infinite(x) else ar.atan(x)
+    return sign(x) * ar[PI]() / 2 if is_infinite(x) else ar[ATAN](x)

@@ -1,5 +1,8 @@
 """What trials teach about the rate. Information is in nats."""
 
+from exactbeta.primitives.elementary import LOG
+from exactbeta.primitives.gamma import DIGAMMA_DIFFERENCE, LOG_BETA, LOG_GAMMA
+from exactbeta.primitives.means import MIXTURE_LOG_GAMMA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 
 from .catalogue import quantity
@@ -10,7 +13,7 @@ from .elementary import asin, log, sqrt, xlogy
 
 def _mean_logs(ar: Arithmetic[T], a: T, b: T, total: T, u: T, v: T) -> T:
     """With total = a + b, this is E [u ln B + v ln(1-B)] for B ~ Beta(a,b)."""
-    return u * ar.digamma_difference(a, total) + v * ar.digamma_difference(b, total)
+    return u * ar[DIGAMMA_DIFFERENCE](a, total) + v * ar[DIGAMMA_DIFFERENCE](b, total)
 
 
 @quantity(p=RATE)
@@ -43,7 +46,7 @@ def mutual_information(ar: Arithmetic[T], a: T, b: T) -> T:
 def information_gain(ar: Arithmetic[T], s: T, a: T, b: T) -> T:
     """What the outcome s (1 is a head) teaches: the KL divergence of posterior from prior."""
     seen = a if sign(s) else b
-    return ar.digamma_difference(seen + 1, a + b + 1) - ar.log(seen / (a + b))
+    return ar[DIGAMMA_DIFFERENCE](seen + 1, a + b + 1) - ar[LOG](seen / (a + b))
 
 
 @quantity(a=POSITIVE, b=POSITIVE)
@@ -60,21 +63,21 @@ def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
     """
     if sign(n) == 0:
         return n
-    counts = ar.mixture_log_gamma(n, a, b) + ar.mixture_log_gamma(n, b, a)
-    message_entropy = ar.log_gamma(n + a + b) + ar.log_beta(a, b) - counts
+    counts = ar[MIXTURE_LOG_GAMMA](n, a, b) + ar[MIXTURE_LOG_GAMMA](n, b, a)
+    message_entropy = ar[LOG_GAMMA](n + a + b) + ar[LOG_BETA](a, b) - counts
     return message_entropy - n * expected_entropy(ar, a, b)
 
 
 @quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, d=POSITIVE, cancels=2)
 def kl(ar: Arithmetic[T], a: T, b: T, c: T, d: T) -> T:
     """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
-    return ar.log_beta(c, d) - ar.log_beta(a, b) + _mean_logs(ar, a, b, a + b, a - c, b - d)
+    return ar[LOG_BETA](c, d) - ar[LOG_BETA](a, b) + _mean_logs(ar, a, b, a + b, a - c, b - d)
 
 
 @quantity(a=POSITIVE, b=POSITIVE, cancels=1, by_smaller_shape=True)
 def differential_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
     """The differential entropy of Beta(a,b): -E ln pdf."""
-    return ar.log_beta(a, b) - _mean_logs(ar, a, b, a + b, a - 1, b - 1)
+    return ar[LOG_BETA](a, b) - _mean_logs(ar, a, b, a + b, a - 1, b - 1)
 
 
 @quantity(p=RATE)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, TypeVar
 from exactbeta.digits.notation import whole_number
 from exactbeta.support import cache_warning
 from exactbeta.support.errors import InputError, Refused, clip, require
-from exactbeta.support.work import Lengthy, in_a_hurry
+from exactbeta.support.work import Postponed, scope
 
 from .workers import become_worker, run_batch
 
@@ -145,8 +145,9 @@ def _results(
         for done, row in enumerate(rows, 1):
             start = time.perf_counter()
             try:
-                result = in_a_hurry(_POOL_SECONDS * 1e6, task, row)
-            except Lengthy:
+                with scope(ceiling=_POOL_SECONDS * 1e6):
+                    result = task(row)
+            except Postponed:
                 rows = chain([row], rows)
                 break
             spent += time.perf_counter() - start

@@ -1,11 +1,12 @@
-"""The state that kernels share: the working precision and a meter of estimated work.
+"""The state of an evaluation: precision, lock, meter, memo and the budget of a closed form.
 
-Both are global to the process, as `flint.ctx` is, so they are used only while `LOCK` is held.
+flint's precision is global to the process, so the rest is too. It is all read and changed only
+inside a `scope`, which holds the lock and puts everything back as it was.
 """
 
+import math
 import os
 import threading
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 from flint import ctx
@@ -15,90 +16,13 @@ from .errors import Refused
 
 V = TypeVar("V")
 
-LOCK = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=LOCK.acquire, after_in_parent=LOCK.release, after_in_child=LOCK.release
-    )
-
 
 class OutOfWork(Refused):
-    """The next step would pass the allowance of work."""
+    """The next step would pass the allowance of work, or the limit of precision."""
 
 
-class Lengthy(Exception):
-    """The value costs more than the caller wants to spend in this process."""
-
-
-class extra_bits:
-    """Raise the working precision inside a `with` block."""
-
-    __slots__ = ("bits", "saved")
-
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
-
-    def __enter__(self) -> None:
-        self.saved = ctx.prec
-        if self.saved + self.bits > limits.PRECISION:
-            raise OutOfWork(f"it needs more than the limit of {limits.PRECISION} bits of precision")
-        ctx.prec = self.saved + self.bits
-
-    def __exit__(self, *error: object) -> None:
-        ctx.prec = self.saved
-
-
-class Meter:
-    """Adds up estimates of work, in nominal microseconds, before the work is done.
-
-    It refuses what would pass `allowance`, and calls `when_costly` once when a value turns out to
-    be worth a look in the disk cache. Past `hurry` it raises `Lengthy`.
-    """
-
-    __slots__ = ("allowance", "hurry", "spent", "when_costly")
-
-    def __init__(self) -> None:
-        self.spent = 0.0
-        self.allowance = float("inf")
-        self.hurry = float("inf")
-        self.when_costly: Callable[[], None] | None = None
-
-    def spend(self, cost: float) -> None:
-        self.spent += cost
-        if self.spent > limits.WORTH_STORING:
-            if self.when_costly is not None:
-                notify, self.when_costly = self.when_costly, None
-                notify()
-            if self.spent > self.hurry:
-                raise Lengthy
-            if self.spent > self.allowance:
-                if self.spent > limits.WORK:
-                    raise OutOfWork("it would take more than the limit of about an hour of work")
-                raise OutOfWork("a sign inside it would take more than a few seconds to tell")
-
-
-METER = Meter()
-spend = METER.spend
-
-
-def in_a_hurry(allowance: float, function: Callable[..., V], *args: object) -> V:
-    """function(*args), or `Lengthy` as soon as one value is estimated to cost more than this."""
-    with LOCK:
-        saved, METER.hurry = METER.hurry, allowance
-        try:
-            return function(*args)
-        finally:
-            METER.hurry = saved
-
-
-def product_cost(prec: int) -> float:
-    """Nominal microseconds for one multiplication of balls."""
-    return 0.11 + float((prec / 3600) ** 1.5)
-
-
-def function_cost(prec: int) -> float:
-    """Nominal microseconds for one logarithm or exponential."""
-    return 0.3 + float((prec / 370) ** 1.55)
+class Postponed(Exception):
+    """The work has passed the ceiling at which the caller wanted to think again."""
 
 
 class Memo:
@@ -107,7 +31,7 @@ class Memo:
     CAPACITY = 200_000_000  # bits
 
     def __init__(self) -> None:
-        self.values: dict[Any, Any] = {}
+        self.values: dict[object, Any] = {}
         self.get = self.values.get
         self.bits = 0
 
@@ -124,4 +48,89 @@ class Memo:
         self.bits = 0
 
 
-MEMO = Memo()
+class Work:
+    """Work is in nominal microseconds, estimated before it is done, and never read off a clock."""
+
+    __slots__ = ("allowance", "budget", "ceiling", "lock", "memo", "spent")
+
+    def __init__(self) -> None:
+        self.lock, self.memo = threading.RLock(), Memo()
+        self.spent = 0.0  # since the innermost scope began
+        self.allowance = math.inf  # past it, a value is refused
+        self.ceiling = math.inf  # past it, the work is handed back to the caller
+        self.budget = 0  # digits allowed to the closed form that is being built
+
+    def spend(self, cost: float) -> None:
+        self.spent = spent = self.spent + cost
+        if spent > self.ceiling:
+            raise Postponed
+        if spent > self.allowance:
+            limit = "about an hour of work" if spent > limits.WORK else "a few seconds for a sign"
+            raise OutOfWork(f"it would take more than the limit of {limit}")
+
+
+WORK = Work()
+MEMO, spend = WORK.memo, WORK.spend
+if hasattr(os, "register_at_fork"):
+    _lock = WORK.lock
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
+
+
+class scope:
+    """The state for a `with` block, with a meter that starts at 0.
+
+    What is spent inside counts outside too, and an outer ceiling still holds.
+    """
+
+    __slots__ = ("allowance", "ceiling", "precision", "saved")
+
+    def __init__(
+        self, precision: int = 0, allowance: float = math.inf, ceiling: float = math.inf
+    ) -> None:
+        self.precision, self.allowance, self.ceiling = precision, allowance, ceiling
+
+    def __enter__(self) -> None:
+        work = WORK
+        work.lock.acquire()
+        self.saved = ctx.prec, work.spent, work.allowance, work.ceiling, work.budget
+        left = work.ceiling - work.spent
+        work.ceiling = left if left < self.ceiling else self.ceiling
+        work.spent, work.allowance = 0.0, self.allowance
+        if self.precision:
+            ctx.prec = self.precision
+
+    def __exit__(self, *error: object) -> None:
+        work = WORK
+        ctx.prec, spent, work.allowance, work.ceiling, work.budget = self.saved
+        work.spent += spent
+        work.lock.release()
+
+
+class extra_bits:
+    """Raise the working precision inside a `with` block, within a scope."""
+
+    __slots__ = ("bits", "saved")
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        self.saved = ctx.prec
+        if self.saved + self.bits > limits.PRECISION:
+            raise OutOfWork(f"it needs more than the limit of {limits.PRECISION} bits of precision")
+        ctx.prec = self.saved + self.bits
+
+    def __exit__(self, *error: object) -> None:
+        ctx.prec = self.saved
+
+
+def product_cost(prec: int) -> float:
+    """Nominal microseconds for one multiplication of balls."""
+    return 0.11 + float((prec / 3600) ** 1.5)
+
+
+def function_cost(prec: int) -> float:
+    """Nominal microseconds for one logarithm or exponential."""
+    return 0.3 + float((prec / 370) ** 1.55)

@@ -2,54 +2,64 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from operator import sub
+from typing import cast
 
+from flint import arb
 from gmpy2 import mpq, mpz
 
+from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.balls import dyadic
+from exactbeta.primitives.means import MEAN_LOG_GAMMA, MEAN_XLOGX, MIXTURE_LOG_GAMMA, SHTARKOV
 from exactbeta.primitives.offset import collapsed
-from exactbeta.primitives.protocol import Arithmetic, sign
+from exactbeta.primitives.protocol import Infinity, Primitive, Rule, sign
+from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
 from exactbeta.support import limits
 from exactbeta.support.errors import NoClosedForm, Refused, clip
-from exactbeta.support.work import LOCK, METER
+from exactbeta.support.work import WORK, scope
 
 from .coprime import Refined
-from .elementary import PI
+from .elementary import PI_FORM
 from .forms import (
     HALF,
     ONE,
     TOO_LARGE,
     UNKNOWN,
-    Budget,
     Form,
     Value,
     atom,
+    budget_bits,
     cancelled,
     lone_atom,
     order,
+    over_budget,
     settle,
     size,
+    to_flint,
+    whole,
 )
 from .gamma import FORM_STEPS, ExactGamma, can_factor, can_multiply, denominator
 from .splitting import series
-from .text import atom_text, opaque_atoms
+from .text import atom_text, form_text, opaque_atoms
 
 
-def _opaque(name: str, *args: Value, in_family: bool) -> Form:
-    return atom(name, *args, opaque=TOO_LARGE if in_family else UNKNOWN)
+def _opaque(primitive: Primitive, *args: Value, in_family: bool) -> Form:
+    return atom(primitive, *args, opaque=TOO_LARGE if in_family else UNKNOWN)
 
 
 def _has_closed_tails(a: Value, b: Value) -> bool:
     return 1 in (denominator(a), denominator(b)) or denominator(a) == denominator(b) == 2
 
 
-def _undone(inverse: str, x: Value, a: Value, b: Value) -> Value | None:
+def _undone(inverse: Primitive, x: Value, a: Value, b: Value) -> Value | None:
     """v, if x is inverse(v,a,b): tails and quantiles undo each other."""
     for value, shapes, flipped in ((x, (a, b), False), (1 - x, (b, a), True)):
         only = lone_atom(value)
-        if only and only.name == inverse and only.args[1:] == shapes:
+        if only and only.primitive is inverse and only.args[1:] == shapes:
             return 1 - only.args[0] if flipped else only.args[0]
     return None
 
@@ -58,10 +68,10 @@ def _can_sum(count: int, *parts: Value) -> bool:
     """Whether a series of `count` terms with ratios made of `parts` is within the budget."""
     if any(isinstance(part, Form) for part in parts):
         return count <= FORM_STEPS
-    return can_multiply(ONE, count) and count * sum(map(size, parts)) <= Budget.bits // 2
+    return can_multiply(ONE, count) and count * sum(map(size, parts)) <= budget_bits() // 2
 
 
-def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], Value]:
+def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], mpq]:
     """The chances of 0 to n heads, as multiples of a common scale."""
     if isinstance(p, Form):
         powers = [math.prod([p] * k + [1 - p] * (n - k), start=ONE) for k in range(n + 1)]
@@ -70,14 +80,24 @@ def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], Value]:
     weights = accumulate(
         range(n), lambda w, k: w * (heads * (n - k)) // (tails * (k + 1)), initial=tails**n
     )
-    return weights, mpq(1, p.denominator**n)
+    return cast(Iterator[Value], weights), mpq(1, p.denominator**n)
 
 
-class Exact(ExactGamma, Arithmetic[Value]):
+class Exact(ExactGamma):
+    def rule(self, primitive: Primitive) -> Rule[Value]:
+        if rule := primitive.exact or primitive.composite:
+            return partial(rule, self)
+        return partial(atom, primitive, opaque=UNKNOWN)
+
+    def shown(self, x: Value) -> str:
+        if isinstance(x, Form | Infinity):
+            return clip(form_text(x))
+        return BALL.shown(to_flint(x))
+
     def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
         value = cancelled(formula(self, *args))
-        if size(value) > 2 * Budget.bits:
-            raise Budget.exceeded()
+        if size(value) > 2 * budget_bits():
+            raise over_budget()
         return value
 
     def _step_mass(self, x: Value, a: Value, b: Value, steps: int) -> Value:
@@ -86,18 +106,18 @@ class Exact(ExactGamma, Arithmetic[Value]):
         return first * series(lambda k: x * (a + b + k) / (a + 1 + k), steps)
 
     def _closed_tail(self, x: Value, a: Value, b: Value) -> Value | None:
-        if denominator(b) == 1 and _can_sum(int(b), x, a):
-            return self.power(x, a) + self._step_mass(1 - x, ONE, a, int(b) - 1)
-        if denominator(a) == denominator(b) == 2 and _can_sum(int(a + b), x, a, b):
-            arcsine = 2 * self.asin(self.power(x, HALF)) / PI
-            lowered = arcsine - self._step_mass(x, HALF, HALF, int(a))
-            return lowered + self._step_mass(1 - x, HALF, a, int(b))
+        if denominator(b) == 1 and _can_sum(whole(b), x, a):
+            return self.power(x, a) + self._step_mass(1 - x, ONE, a, whole(b) - 1)
+        if denominator(a) == denominator(b) == 2 and _can_sum(whole(a + b), x, a, b):
+            arcsine = 2 * self.asin(self.power(x, HALF)) / PI_FORM
+            lowered = arcsine - self._step_mass(x, HALF, HALF, whole(a))
+            return lowered + self._step_mass(1 - x, HALF, a, whole(b))
         return None
 
     def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
         if a == b and x == HALF:
             return HALF
-        if (level := _undone("quantile", x, a, b)) is not None:
+        if (level := _undone(QUANTILE, x, a, b)) is not None:
             return level
         # One orientation stands for both tails: the one whose series is short, if any is.
         flip = order(b) > order(a) or (a == b and sign(x - HALF) > 0)
@@ -107,7 +127,7 @@ class Exact(ExactGamma, Arithmetic[Value]):
             x, a, b = 1 - x, b, a
         tail = self._closed_tail(x, a, b)
         if tail is None:
-            tail = _opaque("lower_tail", x, a, b, in_family=_has_closed_tails(a, b))
+            tail = _opaque(LOWER_TAIL, x, a, b, in_family=_has_closed_tails(a, b))
         return 1 - tail if flip else tail
 
     def _rational_root(self, root: Form, q: Value, a: Value, b: Value) -> Value | None:
@@ -115,7 +135,7 @@ class Exact(ExactGamma, Arithmetic[Value]):
         if not _has_closed_tails(a, b):
             return None
         try:
-            middle = settle(root, lambda ball: dyadic(collapsed(ball)))
+            middle = settle(root, lambda ball: dyadic(arb(collapsed(ball))))
         except Refused:
             return None
         if middle is None:
@@ -133,13 +153,13 @@ class Exact(ExactGamma, Arithmetic[Value]):
         if a == 1:
             return 1 - self.power(1 - q, 1 / b)
         if a == b == HALF:
-            sine = self.sin(PI * q / 2)
+            sine = self.sin(PI_FORM * q / 2)
             return sine * sine
-        if (point := _undone("lower_tail", q, a, b)) is not None:
+        if (point := _undone(LOWER_TAIL, q, a, b)) is not None:
             return point
         if order(b) > order(a) or (a == b and sign(q - HALF) > 0):
             return 1 - self.quantile(1 - q, b, a)
-        root = _opaque("quantile", q, a, b, in_family=False)
+        root = _opaque(QUANTILE, q, a, b, in_family=False)
         return self._rational_root(root, q, a, b) or root
 
     def _can_average(self, n: int, a: Value, bits_per_trial: float, *rest: Value) -> bool:
@@ -149,33 +169,33 @@ class Exact(ExactGamma, Arithmetic[Value]):
         if not can_factor(a, n):
             return False
         primes = n * min(1.0, (size(a) - 1) / math.log(n + 2))
-        return primes * n * bits_per_trial <= Budget.bits
+        return primes * n * bits_per_trial <= budget_bits()
 
-    def _mean_log_gamma(self, n: int, a: Value, weights: Iterator[Value], scale: Value) -> Value:
+    def _mean_log_gamma(self, n: int, a: Value, weights: Iterator[Value], scale: mpq) -> Value:
         """E ln Gamma(K+a) is ln Gamma(a) plus the sum over k of P(K > k) ln(a + k)."""
-        whole = 1 / scale
-        beyond = accumulate(weights, sub, initial=mpz(whole) if whole != 1 else whole)
+        mass = ONE if scale == 1 else cast(mpq, mpz(1 / scale))  # whole weights subtract quicker
+        beyond: Iterator[Value] = accumulate(weights, sub, initial=mass)
         next(beyond)
         return self.log_gamma(a) + self.weighted_logs(a, beyond, n, scale)
 
     def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
-        if not self._can_average(int(n), a, 2 * math.log2(denominator(p) or 1), p):
+        if not self._can_average(whole(n), a, 2 * math.log2(denominator(p) or 1), p):
             rational = bool(denominator(p) and denominator(a))
-            return _opaque("mean_log_gamma", n, p, a, in_family=rational)
-        return self._mean_log_gamma(int(n), a, *_binomial_weights(int(n), p))
+            return _opaque(MEAN_LOG_GAMMA, n, p, a, in_family=rational)
+        return self._mean_log_gamma(whole(n), a, *_binomial_weights(whole(n), p))
 
     def mean_xlogx(self, n: Value, p: Value) -> Value:
-        if not self._can_average(int(n), ONE, 2 * math.log2(denominator(p) or 1), p):
-            return _opaque("mean_xlogx", n, p, in_family=bool(denominator(p)))
-        weights, scale = _binomial_weights(int(n), p)
+        if not self._can_average(whole(n), ONE, 2 * math.log2(denominator(p) or 1), p):
+            return _opaque(MEAN_XLOGX, n, p, in_family=bool(denominator(p)))
+        weights, scale = _binomial_weights(whole(n), p)
         next(weights)
-        return self.weighted_logs(ONE, (w * k for k, w in enumerate(weights, 1)), int(n), scale)
+        return self.weighted_logs(ONE, (w * k for k, w in enumerate(weights, 1)), whole(n), scale)
 
     def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
-        count = int(n)
+        count = whole(n)
         if not self._can_average(count, a, 2 * (size(a) + size(b)), b):
             rational = bool(denominator(a) and denominator(b))
-            return _opaque("mixture_log_gamma", n, a, b, in_family=rational)
+            return _opaque(MIXTURE_LOG_GAMMA, n, a, b, in_family=rational)
         weights = accumulate(
             range(count),
             lambda w, k: w * ((a + k) * (n - k) / ((b + n - k - 1) * (k + 1))),
@@ -184,32 +204,24 @@ class Exact(ExactGamma, Arithmetic[Value]):
         return self._mean_log_gamma(count, a, weights, ONE)
 
     def shtarkov(self, n: Value) -> Value:
-        if not _can_sum(int(n), n, n):
-            return _opaque("shtarkov", n, in_family=True)
-        return series(lambda k: (n - k) / n, int(n) + 1)
+        if not _can_sum(whole(n), n, n):
+            return _opaque(SHTARKOV, n, in_family=True)
+        return series(lambda k: (n - k) / n, whole(n) + 1)
 
 
 def exact_value(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
     """What `compute` gives in the exact arithmetic. It may hold opaque atoms."""
     ar = Exact()
-    with LOCK:
-        if METER.allowance == math.inf:  # outside the loop, earlier values' work does not count
-            METER.spent = 0.0
-        saved = Budget.digits, Budget.bits, METER.when_costly, METER.allowance
-        Budget.digits, Budget.bits = digits, digits * 10 // 3
-        METER.when_costly, METER.allowance = None, METER.spent + limits.PATIENCE
-        try:
+    with scope(allowance=limits.PATIENCE):
+        WORK.budget = digits
+        with suppress(RecursionError):  # atoms inside atoms, hundreds deep
             for _ in range(50):
                 try:
                     return compute(ar)
                 except Refined:
                     ar.basis.restart()
                     ar.anchors.clear()
-            raise Budget.exceeded()
-        except RecursionError:  # atoms inside atoms, hundreds deep
-            raise Budget.exceeded() from None
-        finally:
-            Budget.digits, Budget.bits, METER.when_costly, METER.allowance = saved
+        raise over_budget()
 
 
 def closed_form(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
@@ -221,8 +233,8 @@ def closed_form(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) 
         if unknown := [factor for factor in opaque if factor.opaque == UNKNOWN]:
             text = clip(atom_text(min(unknown, key=order)))
             raise NoClosedForm(f"no closed form is known: it depends on {text}")
-        if opaque or size(value) > Budget.bits:
-            raise Budget.exceeded()
+        if opaque or size(value) > budget_bits():
+            raise over_budget()
         return value
 
     return exact_value(checked, digits)

@@ -24,7 +24,7 @@ def _prime_factors(n: int) -> tuple[tuple[int, int], ...]:
 
 
 @cache
-def _primorial() -> object:
+def _primorial() -> gmpy2.mpz:
     return gmpy2.primorial(_TRIAL_LIMIT)
 
 

@@ -6,20 +6,23 @@ from collections.abc import Iterable
 from flint import fmpq
 from gmpy2 import mpq
 
-from exactbeta.arithmetic.ball import BALL
-from exactbeta.primitives.protocol import sign
+from exactbeta.primitives.elementary import ASIN, ATAN, COS, EXP, LOG, PI, SIN, floor
+from exactbeta.primitives.gamma import GAMMA, LOG_GAMMA
+from exactbeta.primitives.protocol import Arithmetic, Primitive, sign
 
 from .coprime import Basis
 from .forms import (
+    BASE,
     HALF,
     ONE,
     ZERO,
     Atom,
-    Budget,
+    Exponent,
     Form,
     Value,
     as_product,
     atom,
+    budget_bits,
     can_expand,
     from_terms,
     is_positive,
@@ -32,8 +35,8 @@ from .forms import (
     total,
 )
 
-PI = atom("pi")
-[_PI_MONOMIAL] = PI.terms
+PI_FORM = atom(PI)
+[_PI_MONOMIAL] = PI_FORM.terms
 # sin(pi r)^2 where it is rational.
 _SQUARED_SINES = {
     ZERO: ZERO,
@@ -42,58 +45,59 @@ _SQUARED_SINES = {
     mpq(1, 3): mpq(3, 4),
     HALF: ONE,
 }
-_ANGLES = {square: turn for turn, square in _SQUARED_SINES.items()}
+_ANGLES: dict[Value, mpq] = {square: turn for turn, square in _SQUARED_SINES.items()}
 
 
-def _turns(x: Value) -> Value | None:
+def _turns(x: Value) -> mpq | None:
     """x/pi, if it is plainly rational."""
     terms = terms_of(x)
     return terms.get(_PI_MONOMIAL, ZERO) if terms.keys() <= {_PI_MONOMIAL} else None
 
 
-class ExactElementary:
+class ExactElementary(Arithmetic[Value]):
     def __init__(self) -> None:
         self.basis = Basis()
 
-    def rational(self, value: fmpq) -> Value:
+    def rational(self, value: fmpq) -> mpq:
         return mpq(int(value.p), int(value.q))
 
-    def pi(self) -> Value:
-        return PI
+    def atom(self, primitive: Primitive, *args: Value) -> Value:
+        """A call that counts as a closed form as it stands."""
+        return atom(primitive, *args)
 
-    def euler(self) -> Value:
-        return atom("euler")
+    def is_whole(self, x: Value) -> bool:
+        return sign(x - self.floor(x)) == 0
 
-    def floor(self, x: Value) -> Value:
-        return self.rational(settle(x, BALL.floor)) if isinstance(x, Form) else mpq(x // 1)
+    def floor(self, x: Value) -> mpq:
+        return self.rational(settle(x, floor)) if isinstance(x, Form) else mpq(x // 1)
 
-    def log_sum(self, weighted: Iterable[tuple[int, Value]], scale: Value = ONE) -> Value:
+    def log_sum(self, weighted: Iterable[tuple[int, Exponent]], scale: mpq = ONE) -> Value:
         """scale times the sum of weight * ln n over pairs (n, weight) with whole n >= 1."""
-        weights: dict[int, Value] = defaultdict(int)
+        weights: dict[int, Exponent] = defaultdict(int)
         for n, weight in weighted:
             require_positive(n)
             for factor, count in self.basis.factors(n):
                 weights[factor] += weight * count
         return from_terms(
-            {frozenset([(Atom("log", (mpq(n),)), 1)]): c * scale for n, c in weights.items()}
+            {frozenset([(Atom(LOG, (mpq(n),)), 1)]): c * scale for n, c in weights.items()}
         )
 
-    def _positive_product(self, x: Form) -> tuple[Value, Iterable[tuple[Atom, Value]]]:
+    def _positive_product(self, x: Form) -> tuple[Value, Iterable[tuple[Atom, Exponent]]]:
         """A positive form as a product whose factors are all positive."""
         c, monomial = as_product(x)
         if all(is_positive(factor) for factor, _ in monomial):
             return c, monomial
         require_positive(x)
-        return abs(c), [(Atom("base", (x * (1 / abs(c)),)), 1)]
+        return abs(c), [(Atom(BASE, (x * (1 / abs(c)),)), 1)]
 
     def _log_atom(self, factor: Atom) -> Value:
-        if factor.name == "exp":
+        if factor.primitive is EXP:
             return factor.args[0]
-        if factor.name == "gamma" and sign(factor.args[0]) > 0:
-            return atom("log_gamma", *factor.args, opaque=factor.opaque)
-        if factor.name == "base":
-            return atom("log", *factor.args)
-        return atom("log", product(ONE, [(factor, 1)]))
+        if factor.primitive is GAMMA and sign(factor.args[0]) > 0:
+            return atom(LOG_GAMMA, *factor.args, opaque=factor.opaque)
+        if factor.primitive is BASE:
+            return atom(LOG, *factor.args)
+        return atom(LOG, product(ONE, [(factor, 1)]))
 
     def log(self, x: Value) -> Value:
         if not isinstance(x, Form):
@@ -106,13 +110,13 @@ class ExactElementary:
         for monomial, c in terms_of(x).items():
             unit = from_terms({monomial: ONE})
             only = lone_atom(unit)
-            if only and only.name == "log":
+            if only and only.primitive is LOG:
                 [inside] = only.args
-                factors.append((lone_atom(inside) or Atom("base", (inside,)), c))
-            elif only and only.name == "log_gamma":
-                factors.append((only._replace(name="gamma"), c))
+                factors.append((lone_atom(inside) or Atom(BASE, (inside,)), c))
+            elif only and only.primitive is LOG_GAMMA:
+                factors.append((only._replace(primitive=GAMMA), c))
             else:
-                factors.append((Atom("exp", (unit,)), c))
+                factors.append((Atom(EXP, (unit,)), c))
         return product(ONE, factors)
 
     def power(self, x: Value, y: Value) -> Value:
@@ -122,7 +126,7 @@ class ExactElementary:
             if not isinstance(x, Form):
                 if x in (0, 1, -1):
                     return x if y % 2 else x * x
-                if abs(y) * (size(x) - 2) <= Budget.bits:
+                if abs(y) * (size(x) - 2) <= budget_bits():
                     return x ** int(y)
             elif can_expand(x, int(y)):
                 return x if y == 1 else x * self.power(x, y - 1)
@@ -130,7 +134,7 @@ class ExactElementary:
                 return ZERO if not side else self.power(-x, y) * (-1 if y % 2 else 1)
         return self.exp(y * self.log(x))
 
-    def sin_pi(self, turns: Value) -> Value:
+    def sin_pi(self, turns: mpq) -> Value:
         """sin(pi turns) for rational turns."""
         side = -1 if turns % 2 > 1 else 1
         turns = min(turns % 1, 1 - turns % 1)
@@ -138,37 +142,37 @@ class ExactElementary:
             return ZERO
         if turns in _SQUARED_SINES:
             return side * self.power(_SQUARED_SINES[turns], HALF)
-        return side * atom("sin", PI * turns)
+        return side * atom(SIN, PI_FORM * turns)
 
     def sin(self, x: Value) -> Value:
         if (turns := _turns(x)) is not None:
             return self.sin_pi(turns)
         only = lone_atom(x)
-        if only and only.name == "asin":
+        if only and only.primitive is ASIN:
             return only.args[0]
-        return atom("sin", x) if sign(x) > 0 else -atom("sin", -x)
+        return atom(SIN, x) if sign(x) > 0 else -atom(SIN, -x)
 
     def cos(self, x: Value) -> Value:
         turns = _turns(x)
-        return atom("cos", x * sign(x)) if turns is None else self.sin_pi(HALF - turns)
+        return atom(COS, x * sign(x)) if turns is None else self.sin_pi(HALF - turns)
 
     def asin(self, x: Value) -> Value:
         if sign(x) < 0:
             return -self.asin(-x)
         only = lone_atom(x)
-        if only and only.name == "sin" and _turns(only.args[0]) is not None:
+        if only and only.primitive is SIN and _turns(only.args[0]) is not None:
             return only.args[0]
         if (square := x * x) in _ANGLES:
-            return PI * _ANGLES[square]
+            return PI_FORM * _ANGLES[square]
         cosine = 1 - 2 * square  # of twice the angle
         if isinstance(cosine, Form) and len(cosine.terms) == 1 and cosine * cosine in _ANGLES:
-            return PI * (HALF - sign(cosine) * _ANGLES[cosine * cosine]) / 2
-        return atom("asin", x)
+            return PI_FORM * (HALF - sign(cosine) * _ANGLES[cosine * cosine]) / 2
+        return atom(ASIN, x)
 
     def atan(self, x: Value) -> Value:
         if sign(x) < 0:
             return -self.atan(-x)
         square = x * x
         if not isinstance(square, Form) and square / (1 + square) in _ANGLES:
-            return PI * _ANGLES[square / (1 + square)]
-        return atom("atan", x)
+            return PI_FORM * _ANGLES[square / (1 + square)]
+        return atom(ATAN, x)

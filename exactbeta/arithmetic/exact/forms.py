@@ -5,53 +5,57 @@ value, and an empty one is a proven zero. The converse is not claimed: a form th
 still be zero, and its sign is taken from a ball or left undecided.
 """
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias, final
 
 from flint import ctx, fmpq
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
+from exactbeta.primitives.elementary import EXP, PI, POWER
+from exactbeta.primitives.offset import Enclosure
+from exactbeta.primitives.protocol import Arithmetic, Infinity, Primitive, sign
 from exactbeta.support.errors import NoClosedForm, Unresolved
-from exactbeta.support.work import extra_bits
+from exactbeta.support.work import WORK, V, extra_bits
 
-Value: TypeAlias = Any
+Exponent: TypeAlias = mpq | int
 UNKNOWN, TOO_LARGE = "unknown", "too large"
 ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
 
 
-class Budget:
-    """The size allowed to the form being built. Shared, like the precision, under `LOCK`."""
+def budget_bits() -> int:
+    """The size allowed to the form being built."""
+    return WORK.budget * 10 // 3
 
-    digits = 0
-    bits = 0
 
-    @classmethod
-    def exceeded(cls) -> NoClosedForm:
-        return NoClosedForm(f"the closed form would pass the size budget of {cls.digits} digits")
+def over_budget() -> NoClosedForm:
+    return NoClosedForm(f"the closed form would pass the size budget of {WORK.budget} digits")
+
+
+BASE = Primitive("base", lambda x: x, composite=lambda ar, x: x, positive=True)  # x > 0 itself
 
 
 class Atom(NamedTuple):
-    """A call of the arithmetic's primitive `name`, or, for "base", a positive number itself."""
+    """A call of a primitive."""
 
-    name: str
+    primitive: Primitive
     args: tuple[Value, ...] = ()
     opaque: str = ""  # why it is not a closed form: UNKNOWN or TOO_LARGE
 
 
-Monomial: TypeAlias = frozenset[tuple[Atom, Value]]
+Monomial: TypeAlias = frozenset[tuple[Atom, Exponent]]
 UNIT: Monomial = frozenset()
-_POSITIVE = {"pi", "euler", "exp", "base", "lower_tail", "quantile", "shtarkov"}
-_RATE_ARGUMENT = {"lower_tail": 0, "quantile": 0, "mean_log_gamma": 1, "mean_xlogx": 1}
 
 
+@final
 class Form:
     """A sum of at least one monomial that is not the unit, with non-zero rational coefficients."""
 
     __slots__ = ("_hash", "key", "terms")
 
-    def __init__(self, terms: dict[Monomial, Value]) -> None:
+    def __init__(self, terms: dict[Monomial, mpq]) -> None:
         self.terms = terms
         self._hash: int | None = None
         self.key: Any = None  # `order` keeps its result here
@@ -64,40 +68,35 @@ class Form:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Form) and self.terms == other.terms
 
-    def __str__(self) -> str:
-        from .text import form_text
-
-        return form_text(self)
-
     def __neg__(self) -> Value:
         return Form({monomial: -c for monomial, c in self.terms.items()})
 
-    def __add__(self, other: Value) -> Value:
+    def __add__(self, other: Value | int) -> Value:
         return other if isinstance(other, Infinity) else total((self, other))
 
-    def __sub__(self, other: Value) -> Value:
+    def __sub__(self, other: Value | int) -> Value:
         return self + -other
 
-    def __rsub__(self, other: Value) -> Value:
+    def __rsub__(self, other: Value | int) -> Value:
         return -self + other
 
-    def __mul__(self, other: Value) -> Value:
+    def __mul__(self, other: Value | int) -> Value:
         if isinstance(other, Infinity):
             return other * self
         if not isinstance(other, Form):
             return Form({m: c * other for m, c in self.terms.items()}) if other else ZERO
-        if len(self.terms) * len(other.terms) * 400 > Budget.bits:
-            raise Budget.exceeded()
+        if len(self.terms) * len(other.terms) * 400 > budget_bits():
+            raise over_budget()
         return total(
             product(c * d, (*left, *right))
             for left, c in self.terms.items()
             for right, d in other.terms.items()
         )
 
-    def __truediv__(self, other: Value) -> Value:
+    def __truediv__(self, other: Value | int) -> Value:
         return ZERO if isinstance(other, Infinity) else self * reciprocal(other)
 
-    def __rtruediv__(self, other: Value) -> Value:
+    def __rtruediv__(self, other: Value | int) -> Value:
         return reciprocal(self) * other
 
     __radd__ = __add__
@@ -106,12 +105,16 @@ class Form:
     def sign(self) -> int:
         if len(self.terms) == 1:
             [(monomial, c)] = self.terms.items()
-            if all(atom.name in _POSITIVE for atom, _ in monomial):
+            if all(atom.primitive.positive for atom, _ in monomial):
                 return sign(c)
-        return int(settle(self, sign))
+        return settle(self, sign)
 
 
-def settle(value: Value, question: Any) -> Any:
+# The numbers of the exact arithmetic. `Infinity` passes among them, as among any arithmetic's.
+Value: TypeAlias = mpq | Form
+
+
+def settle(value: Value, question: Callable[[Enclosure], V]) -> V:
     """Put a question to ever narrower balls of a value until one answers it."""
     for bits in (128, 1024, 4096):
         try:
@@ -122,33 +125,40 @@ def settle(value: Value, question: Any) -> Any:
     raise Unresolved("a sign or a comparison inside it stays undecided")
 
 
-def require_positive(value: Value) -> None:
+def require_positive(value: Value | int) -> None:
     """The identities for logarithms and bases hold only of positive numbers."""
     if sign(value) <= 0:
         raise NoClosedForm("no closed form is known: an identity met a number that is not positive")
 
 
-def terms_of(value: Value) -> dict[Monomial, Value]:
+def whole(value: Value) -> int:
+    """A value that is known to be whole. A form may be, by an identity that is not known."""
+    if isinstance(value, Form):
+        raise Unresolved("a value inside it cannot be told from a whole number")
+    return int(value)
+
+
+def terms_of(value: Value | int) -> dict[Monomial, mpq]:
     return value.terms if isinstance(value, Form) else {UNIT: mpq(value)} if value else {}
 
 
-def from_terms(terms: dict[Monomial, Value]) -> Value:
+def from_terms(terms: dict[Monomial, mpq]) -> Value:
     terms = {monomial: c for monomial, c in terms.items() if c}
     if len(terms) > 1 or (terms and UNIT not in terms):
         return Form(terms)
     return terms.get(UNIT, ZERO)
 
 
-def total(values: Iterable[Value]) -> Value:
-    terms: dict[Monomial, Value] = {}
+def total(values: Iterable[Value | int]) -> Value:
+    terms: dict[Monomial, mpq] = {}
     for value in values:
         for monomial, c in terms_of(value).items():
             terms[monomial] = terms[monomial] + c if monomial in terms else c
     return from_terms(terms)
 
 
-def atom(name: str, *args: Value, opaque: str = "") -> Form:
-    return Form({frozenset([(Atom(name, args, opaque), 1)]): ONE})
+def atom(primitive: Primitive, *args: Value, opaque: str = "") -> Form:
+    return Form({frozenset([(Atom(primitive, args, opaque), 1)]): ONE})
 
 
 def lone_atom(value: Value) -> Atom | None:
@@ -165,27 +175,27 @@ def can_expand(base: Form, exponent: int) -> bool:
     return 0 < exponent <= 12 and len(base.terms) ** exponent <= 4096
 
 
-def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
+def product(coefficient: mpq, factors: Iterable[tuple[Atom, Exponent]]) -> Value:
     """A coefficient times powers of atoms. Whole powers of bases are multiplied out."""
-    powers: dict[Atom, Value] = {}
+    powers: dict[Atom, Exponent] = {}
     for factor, exponent in factors:
         powers[factor] = powers.get(factor, 0) + exponent
     sums = []
-    room = Budget.bits
+    room = budget_bits()
     for factor, exponent in powers.items():
-        if factor.name == "base" and not isinstance(factor.args[0], Form):
+        if factor.primitive is BASE and not isinstance(factor.args[0], Form):
             require_positive(factor.args[0])  # `as_product` and `log` test the other bases
-        if factor.name != "base" or not (whole := int(exponent // 1)):
+        if factor.primitive is not BASE or not (times := int(exponent // 1)):
             continue
         [base] = factor.args
         if isinstance(base, Form):
-            if can_expand(base, whole):
-                sums += [base] * whole
-                powers[factor] -= whole
-        elif (needed := abs(whole) * (base.numerator - 1).bit_length()) <= room:
+            if can_expand(base, times):
+                sums += [base] * times
+                powers[factor] -= times
+        elif (needed := abs(times) * (base.numerator - 1).bit_length()) <= room:
             room -= needed // 2
-            coefficient *= base**whole
-            powers[factor] -= whole
+            coefficient *= base**times
+            powers[factor] -= times
     result = from_terms({frozenset(item for item in powers.items() if item[1]): coefficient})
     for base in sums:
         result *= base
@@ -193,13 +203,13 @@ def product(coefficient: Value, factors: Iterable[tuple[Atom, Value]]) -> Value:
 
 
 def is_positive(factor: Atom) -> bool:
-    return factor.name in _POSITIVE or Form({frozenset([(factor, 1)]): ONE}).sign() > 0
+    return factor.primitive.positive or Form({frozenset([(factor, 1)]): ONE}).sign() > 0
 
 
-def order(value: Value) -> Any:
+def order(value: Value | Atom | Monomial) -> Any:
     """A key that sorts values, monomials and atoms the same way in every process."""
     if isinstance(value, Atom):
-        return value.name != "pi", value.name, [order(x) for x in value.args]
+        return value.primitive is not PI, value.primitive.name, [order(x) for x in value.args]
     if isinstance(value, frozenset):
         return len(value), sorted((order(factor), exponent) for factor, exponent in value)
     if isinstance(value, Form):
@@ -209,7 +219,7 @@ def order(value: Value) -> Any:
     return 0, value
 
 
-def as_product(value: Form) -> tuple[Value, Monomial]:
+def as_product(value: Form) -> tuple[mpq, Monomial]:
     """A non-zero form as a coefficient times powers of atoms; a sum becomes a base."""
     if len(value.terms) == 1:
         [(monomial, c)] = value.terms.items()
@@ -217,10 +227,10 @@ def as_product(value: Form) -> tuple[Value, Monomial]:
     scale = abs(value.terms[min(value.terms, key=order)]) * value.sign()
     if not scale:
         raise Unresolved("a divisor or a base inside it is zero")
-    return scale, frozenset([(Atom("base", (value * (1 / scale),)), 1)])
+    return scale, frozenset([(Atom(BASE, (value * (1 / scale),)), 1)])
 
 
-def reciprocal(value: Value) -> Value:
+def reciprocal(value: Value | int) -> Value:
     if not isinstance(value, Form):
         return ONE / value
     c, monomial = as_product(value)
@@ -233,7 +243,7 @@ def cancelled(value: Value) -> Value:
         return value
     for item in {item for monomial in value.terms for item in monomial if item[1] <= -1}:
         divisor, exponent = item
-        if divisor.name != "base" or not isinstance(base := divisor.args[0], Form):
+        if divisor.primitive is not BASE or not isinstance(base := divisor.args[0], Form):
             continue
         above = {monomial - {item}: c for monomial, c in value.terms.items() if item in monomial}
         if not len(above) == len(base.terms) <= 50:
@@ -253,7 +263,7 @@ def decimal_parts(value: Value) -> tuple[fmpq, int] | None:
         return None
     [(monomial, c)] = value.terms.items()
     powers = dict(monomial)
-    twos, fives = (mpq(powers.pop(Atom("base", (mpq(p),)), 0)) for p in (2, 5))
+    twos, fives = (mpq(powers.pop(Atom(BASE, (mpq(p),)), 0)) for p in (2, 5))
     if powers or twos.denominator * fives.denominator != 1 or abs(twos - fives) > 1 << 24:
         return None
     return to_flint(c * mpq(2) ** int(twos - fives)), int(fives)
@@ -268,7 +278,7 @@ def size(value: Value) -> int:
     return int(value.numerator.bit_length() + value.denominator.bit_length())
 
 
-def to_flint(value: Value) -> fmpq:
+def to_flint(value: mpq) -> fmpq:
     return fmpq(int(value.numerator), int(value.denominator))
 
 
@@ -276,19 +286,19 @@ def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
     """A value in another arithmetic."""
     known: dict[Atom, Any] = {}
 
-    def raised(factor: Atom, exponent: Value) -> Any:
-        if factor.name == "exp":
-            return ar.exp(walk(factor.args[0] * exponent))
+    def raised(factor: Atom, exponent: Exponent) -> Any:
+        if factor.primitive is EXP:
+            return ar[EXP](walk(factor.args[0] * exponent))
         if factor not in known:
             args = [walk(x) for x in factor.args]
             if factor.opaque:  # the primitives count on their arguments' ranges being settled
-                rate = _RATE_ARGUMENT.get(factor.name)
+                rate = factor.primitive.rate
                 for x in args if rate is None else (*args, 1 - args[rate]):
                     sign(x)
-            known[factor] = args[0] if factor.name == "base" else getattr(ar, factor.name)(*args)
+            known[factor] = ar.rule(factor.primitive)(*args)
         power = known[factor]
         if abs(exponent) != 1:
-            power = ar.power(power, walk(abs(exponent)))
+            power = ar[POWER](power, walk(abs(mpq(exponent))))
         return power if exponent > 0 else 1 / power
 
     def walk(value: Value) -> Any:

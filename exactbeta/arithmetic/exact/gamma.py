@@ -1,14 +1,16 @@
 """Closed forms of Gamma, Beta and digamma."""
 
 from collections.abc import Callable, Iterable
-from itertools import repeat
+from itertools import islice, repeat
 
 import gmpy2
 from gmpy2 import mpq
 
+from exactbeta.primitives.elementary import EULER, PI
+from exactbeta.primitives.gamma import DIGAMMA, GAMMA
 from exactbeta.primitives.protocol import sign
 
-from .elementary import PI, ExactElementary
+from .elementary import PI_FORM, ExactElementary
 from .forms import (
     HALF,
     ONE,
@@ -17,14 +19,15 @@ from .forms import (
     UNKNOWN,
     ZERO,
     Atom,
-    Budget,
     Form,
     Value,
     atom,
+    budget_bits,
     product,
     size,
     terms_of,
     total,
+    whole,
 )
 from .splitting import numerators, reciprocal_sum, rising
 
@@ -41,7 +44,7 @@ def can_multiply(x: Value, count: int, slack: int = 1) -> bool:
     """Whether a product of `count` numbers like x is within the budget."""
     if isinstance(x, Form):
         return count <= FORM_STEPS
-    return count * (size(x) + count.bit_length() // 4) <= Budget.bits * slack
+    return count * (size(x) + count.bit_length() // 4) <= budget_bits() * slack
 
 
 def can_factor(x: Value, count: int) -> bool:
@@ -49,7 +52,7 @@ def can_factor(x: Value, count: int) -> bool:
     if isinstance(x, Form):
         return count <= FORM_STEPS
     bits = (x + count).numerator.bit_length()
-    return count * (50 if bits <= 32 else 2000 if bits <= 64 else 200 * bits) <= Budget.bits
+    return count * (50 if bits <= 32 else 2000 if bits <= 64 else 200 * bits) <= budget_bits()
 
 
 class ExactGamma(ExactElementary):
@@ -67,10 +70,10 @@ class ExactGamma(ExactElementary):
         climb only from a `positive` one.
         """
         constant = terms_of(x).get(UNIT, ZERO)
-        home = x + (-constant) // 1 + 1
+        home = x + int((-constant) // 1) + 1
         known = self.anchors.setdefault(home, [home])
-        for anchor in sorted(known, key=lambda anchor: abs(x - anchor)):
-            steps = int(x - anchor)
+        for anchor in sorted(known, key=lambda anchor: abs(whole(x - anchor))):
+            steps = whole(x - anchor)
             if not steps or (affordable(x, abs(steps)) and (not positive or sign(anchor) > 0)):
                 return anchor, steps
         known.append(x)
@@ -80,10 +83,10 @@ class ExactGamma(ExactElementary):
         if x == 1:
             return ONE
         if x == HALF:
-            return product(ONE, [(Atom("pi"), HALF)])
-        if denominator(x) and HALF < x < 1:
-            return PI / (self.sin_pi(x) * self._gamma_at_anchor(1 - x))
-        return atom("gamma", x, opaque=TOO_LARGE if denominator(x) in (1, 2) else UNKNOWN)
+            return product(ONE, [(Atom(PI), HALF)])
+        if not isinstance(x, Form) and HALF < x < 1:
+            return PI_FORM / (self.sin_pi(x) * self._gamma_at_anchor(1 - x))
+        return atom(GAMMA, x, opaque=TOO_LARGE if denominator(x) in (1, 2) else UNKNOWN)
 
     def gamma(self, x: Value) -> Value:
         anchor, steps = self._anchor(x, can_multiply)
@@ -92,12 +95,15 @@ class ExactGamma(ExactElementary):
         value = self._gamma_at_anchor(anchor)
         return value * rising(anchor, steps) if steps >= 0 else value / rising(x, -steps)
 
-    def weighted_logs(self, x: Value, weights: Iterable[Value], count: int, scale: Value) -> Value:
+    def weighted_logs(
+        self, x: Value, weights: Iterable[Value | int], count: int, scale: mpq
+    ) -> Value:
         """scale times the sum of weights[k] ln(x + k) over k < count."""
-        weights = [weight for weight, _ in zip(weights, range(count), strict=False)]
-        if isinstance(x, Form) or any(isinstance(weight, Form) for weight in weights):
+        weights = [*islice(weights, count)]
+        plain = [weight for weight in weights if not isinstance(weight, Form)]
+        if isinstance(x, Form) or len(plain) < count:
             return total(weight * self.log(x + k) for k, weight in enumerate(weights)) * scale
-        pairs = [*zip(numerators(x, count), weights, strict=True), (denominator(x), -sum(weights))]
+        pairs = [*zip(numerators(x, count), plain, strict=True), (denominator(x), -sum(plain))]
         return self.log_sum(pairs, scale)
 
     def log_gamma(self, x: Value) -> Value:
@@ -106,29 +112,32 @@ class ExactGamma(ExactElementary):
         climb = self.weighted_logs(start, repeat(weight), abs(steps), ONE)
         return self.log(self._gamma_at_anchor(anchor)) + climb
 
-    def _half_whole_beta(self, a: Value, b: Value) -> Value:
+    def _half_whole_beta(self, a: mpq, b: mpq) -> Value:
         """From Gamma(k + 1/2) = k! C(2k,k) sqrt(pi) / 4^k, which avoids long factorials."""
         i, j, m = (int(-(-x // 1)) - 1 for x in (a, b, a + b))
         value = mpq(1, gmpy2.comb(i + j, i) * (m if m > i + j else 1))
         for x, k, side in ((a, i, 1), (b, j, 1), (a + b, m, -1)):
             if x.denominator == 2:
                 value *= mpq(gmpy2.comb(2 * k, k), gmpy2.mpz(1) << 2 * k) ** side
-        return value if m > i + j else PI * value
+        return value if m > i + j else PI_FORM * value
 
-    def _short_beta(self, a: Value, b: Value, affordable: Callable[[Value, int], bool]) -> Value:
+    def _short_beta(
+        self, a: Value, b: Value, affordable: Callable[[Value, int], bool]
+    ) -> tuple[Value, int] | None:
         """(x, n) if B(a,b) is (n-1)!/rising(x, n) for an affordable n."""
         for x, n in ((a, b), (b, a)):
-            if denominator(n) == 1 and (denominator(x) != 1 or n <= x) and affordable(x, int(n)):
-                return x, int(n)
+            is_shorter = denominator(n) == 1 and (denominator(x) != 1 or whole(n) <= whole(x))
+            if is_shorter and affordable(x, whole(n)):
+                return x, whole(n)
         return None
 
     def beta(self, a: Value, b: Value) -> Value:
-        if 0 < denominator(a) <= 2 and 0 < denominator(b) <= 2:
+        if type(a) is mpq and type(b) is mpq and max(a.denominator, b.denominator) <= 2:
             small, large = sorted((a, b))
-            if large < 20 * small and 4 * (a + b) <= Budget.bits:
+            if large < 20 * small and 4 * (a + b) <= budget_bits():
                 return self._half_whole_beta(a, b)
         if short := self._short_beta(a, b, can_multiply):
-            return gmpy2.fac(short[1] - 1) / rising(*short)
+            return mpq(gmpy2.fac(short[1] - 1)) / rising(*short)
         return self.gamma(a) * self.gamma(b) / self.gamma(a + b)
 
     def log_beta(self, a: Value, b: Value) -> Value:
@@ -141,15 +150,15 @@ class ExactGamma(ExactElementary):
     def _digamma_at_anchor(self, x: Value) -> Value:
         m = denominator(x)
         if x == 1:
-            return -self.euler()
-        if not (0 < m <= _GAUSS_LIMIT and 0 < x < 1):
-            return atom("digamma", x, opaque=TOO_LARGE if m else UNKNOWN)
+            return -atom(EULER)
+        if isinstance(x, Form) or not (m <= _GAUSS_LIMIT and 0 < x < 1):
+            return atom(DIGAMMA, x, opaque=TOO_LARGE if m else UNKNOWN)
         cotangent = self.sin_pi(HALF - x) / self.sin_pi(x)
         waves = (
             2 * self.sin_pi(HALF - 2 * k * x) * self.log(self.sin_pi(mpq(k, m)))
             for k in range(1, (m + 1) // 2)
         )
-        return total([-self.euler(), -self.log(mpq(2 * m)), -PI * cotangent / 2, *waves])
+        return total([-atom(EULER), -self.log(mpq(2 * m)), -PI_FORM * cotangent / 2, *waves])
 
     def _climb(self, start: Value, steps: int) -> Value:
         """psi(start + steps) - psi(start)."""
@@ -163,6 +172,6 @@ class ExactGamma(ExactElementary):
 
     def digamma_difference(self, x: Value, y: Value) -> Value:
         gap = x - y
-        if denominator(gap) == 1 and can_multiply(x if gap > 0 else y, abs(int(gap)), 4):
-            return self._climb(y, int(gap))
+        if denominator(gap) == 1 and can_multiply(x if whole(gap) > 0 else y, abs(whole(gap)), 4):
+            return self._climb(y, whole(gap))
         return self.digamma(x) - self.digamma(y)

@@ -10,14 +10,14 @@ from .forms import ONE, Form, Value
 _LEAF = 24
 
 
-def _product(numbers: range) -> Value:
+def _product(numbers: range) -> mpz:
     if len(numbers) <= _LEAF:
         return mpz(math.prod(numbers))
     middle = len(numbers) // 2
     return _product(numbers[:middle]) * _product(numbers[middle:])
 
 
-def _reciprocals(numbers: range) -> tuple[Value, Value]:
+def _reciprocals(numbers: range) -> tuple[mpz, mpz]:
     if len(numbers) <= _LEAF:
         above, below = 0, 1
         for n in numbers:
@@ -28,7 +28,7 @@ def _reciprocals(numbers: range) -> tuple[Value, Value]:
     return a * d + b * c, b * d
 
 
-def numerators(x: Value, count: int) -> range:
+def numerators(x: mpq, count: int) -> range:
     """Those of x, x+1, ..., x+count-1, for rational x."""
     p, q = int(x.numerator), int(x.denominator)
     return range(p, p + count * q, q)

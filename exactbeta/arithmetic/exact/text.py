@@ -4,48 +4,41 @@ from collections.abc import Iterator
 
 from gmpy2 import mpq
 
-from .forms import HALF, TOO_LARGE, Atom, Form, Monomial, Value, order
+from exactbeta.primitives.elementary import EXP
 
-# What users call the primitives that can stay opaque.
-_SPOKEN = {
-    "lower_tail": "cdf",
-    "mean_log_gamma": "binomial_mean_of_log_gamma",
-    "mean_xlogx": "binomial_mean_of_k_log_k",
-    "mixture_log_gamma": "beta_binomial_mean_of_log_gamma",
-    "shtarkov": "shtarkov_sum",
-}
+from .forms import BASE, HALF, TOO_LARGE, Atom, Exponent, Form, Monomial, Value, order
 
 
 def atom_text(factor: Atom) -> str:
-    name = _SPOKEN.get(factor.name, factor.name)
+    name = factor.primitive.name
     return f"{name}({', '.join(map(form_text, factor.args))})" if factor.args else name
 
 
-def _power_text(factor: Atom, exponent: Value) -> str:
-    if factor.name == "exp":
+def _power_text(factor: Atom, exponent: Exponent) -> str:
+    if factor.primitive is EXP:
         argument = factor.args[0] * exponent
         return "e" if argument == 1 else f"exp({form_text(argument)})"
-    text = form_text(factor.args[0]) if factor.name == "base" else atom_text(factor)
+    text = form_text(factor.args[0]) if factor.primitive is BASE else atom_text(factor)
     if exponent == HALF:
         return f"sqrt({text})"
-    if factor.name == "base" and not text.isdigit():
+    if factor.primitive is BASE and not text.isdigit():
         text = f"({text})"
     if exponent == 1:
         return text
     return f"{text}^{exponent}" if exponent.denominator == 1 else f"{text}^({exponent})"
 
 
-def _term_text(c: Value, monomial: Monomial) -> str:
+def _term_text(c: mpq, monomial: Monomial) -> str:
     """|c| times a monomial. Like roots of whole numbers are gathered: sqrt(6)."""
-    roots: dict[Value, Value] = {}
+    roots: dict[Exponent, Value] = {}
     factors = []
     for factor, exponent in monomial:
-        if factor.name == "base" and not isinstance(factor.args[0], Form):
+        if factor.primitive is BASE and not isinstance(factor.args[0], Form):
             roots[exponent] = roots.get(exponent, 1) * factor.args[0]
         else:
             factors.append((factor, exponent))
     factors.sort(key=lambda item: order(item[0]))
-    factors[:0] = [(Atom("base", (roots[exponent],)), exponent) for exponent in sorted(roots)]
+    factors[:0] = [(Atom(BASE, (roots[exponent],)), exponent) for exponent in sorted(roots)]
     above = [_power_text(factor, exponent) for factor, exponent in factors if exponent > 0]
     below = [_power_text(factor, -exponent) for factor, exponent in factors if exponent < 0]
     if abs(c.numerator) != 1 or not above:
@@ -73,7 +66,7 @@ def opaque_atoms(value: Value) -> Iterator[Atom]:
         for factor, exponent in monomial:
             if factor.opaque:
                 yield factor
-            elif factor.name == "base" and type(factor.args[0]) is mpq and not 0 < exponent < 1:
+            elif factor.primitive is BASE and type(factor.args[0]) is mpq and not 0 < exponent < 1:
                 yield factor._replace(opaque=TOO_LARGE)
             for argument in factor.args:
                 yield from opaque_atoms(argument)

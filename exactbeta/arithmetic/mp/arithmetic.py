@@ -1,23 +1,20 @@
 """The unproven second opinion: every primitive in mpmath, with estimated errors."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from functools import partial
 
 from flint import arb, ctx, fmpq
 
-from exactbeta.arithmetic.ball import rational_power
 from exactbeta.kernels.balls import ONE, ZERO, magnitude, plus_minus
-from exactbeta.primitives.offset import Offset
-from exactbeta.primitives.protocol import Arithmetic, sign
+from exactbeta.primitives.elementary import rational_power
+from exactbeta.primitives.offset import Enclosure, Offset, collapsed
+from exactbeta.primitives.protocol import Arithmetic, Primitive, Rule, sign
 from exactbeta.support import limits
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import MEMO, OutOfWork, extra_bits
 
 from . import methods
-from .estimate import MP, Estimate, estimate, to_mpf
-
-# An exact fmpq, an Estimate or an Infinity.
-Value: TypeAlias = Any
+from .estimate import MP, Estimate, Mpf, Value, estimate, to_mpf
 
 
 def _size(x: Value) -> int:
@@ -27,8 +24,10 @@ def _size(x: Value) -> int:
     return int(x.height_bits() if x < 0 else abs(magnitude(x)))
 
 
-def _apply(function: Callable[..., Any], *args: Value, floor: int = 0) -> Any:
-    """A function's estimates: one, or a pair. Errors are relative to at least `floor`.
+def _estimates(
+    function: Callable[..., Sequence[Mpf]], *args: Value, floor: int = 0
+) -> list[Estimate]:
+    """The estimates of a function's results. Errors are relative to at least `floor`.
 
     An inexact argument's effect is measured by moving it.
     """
@@ -48,37 +47,50 @@ def _apply(function: Callable[..., Any], *args: Value, floor: int = 0) -> Any:
         raise Unresolved(f"mpmath reports: {fault}") from None
     finally:
         MP.prec = ctx.prec
-    is_pair = isinstance(results[0], tuple)
     estimates = []
-    for value, *moved in zip(*results, strict=True) if is_pair else [results]:
+    for value, *moved in zip(*results, strict=True):
         if not all(isinstance(x, MP.mpf) and MP.isfinite(x) for x in (value, *moved)):
             raise Unresolved("mpmath gave no real number")
         error = 2 * sum(abs(x - value) for x in moved) + MP.ldexp(floor, -ctx.prec)
         estimates.append(Estimate(value, error))
-    return estimates if is_pair else estimates[0]
+    return estimates
 
 
-def _paired(method: Callable[..., Any], x: Value, *rest: Value) -> Any:
+def _apply(function: Callable[..., Mpf], *args: Value, floor: int = 0) -> Estimate:
+    return _estimates(lambda *point: [function(*point)], *args, floor=floor)[0]
+
+
+def _paired(method: Callable[..., Sequence[Mpf]], x: Value, *rest: Value) -> list[Estimate]:
     """A method of x and 1 - x, of which the smaller is the one that carries the digits."""
     y, bits = 1 - x, ctx.prec + 8
     if to_mpf(x) <= 0.5:
-        return _apply(lambda x, *rest: method(x, 1 - x, *rest, bits), x, *rest)
-    return _apply(lambda y, *rest: method(1 - y, y, *rest, bits), y, *rest)
-
-
-def _exp(x: Any) -> Any:
-    if x and MP.mag(x) > limits.VALUE_EXPONENT_DIGITS * 3.32:
-        raise Refused("a value's exponent would pass the limit")
-    return MP.exp(x)
+        return _estimates(lambda x, *rest: method(x, 1 - x, *rest, bits), x, *rest)
+    return _estimates(lambda y, *rest: method(1 - y, y, *rest, bits), y, *rest)
 
 
 class Mpmath(Arithmetic[Value]):
-    def enclosure(self, value: Value) -> Any:
+    """Also the tools that the primitives' rules are written with, so that they import nothing."""
+
+    mp, methods, apply = MP, methods, staticmethod(_apply)
+
+    def rule(self, primitive: Primitive) -> Rule[Value]:
+        if rule := primitive.mpmath or primitive.composite:
+            return partial(rule, self)
+        raise Refused(f"the mpmath engine has no method for {primitive.name}")
+
+    def bits(self) -> int:
+        """The accuracy that a method should aim at."""
+        return ctx.prec + 8
+
+    def is_whole(self, x: Value) -> bool:
+        return sign(x - self.floor(x)) == 0
+
+    def enclosure(self, value: Value) -> Enclosure:
         """A value with a generous margin, in the form that the rounding takes."""
         if not isinstance(value, Estimate):
             return value
         if value.gap is not None:
-            return Offset(ONE, -self.enclosure(value.gap))
+            return Offset(ONE, -arb(collapsed(self.enclosure(value.gap))))
         return arb(value.value) + plus_minus(arb(4 * value.error))
 
     def rational(self, value: fmpq) -> Value:
@@ -96,16 +108,12 @@ class Mpmath(Arithmetic[Value]):
         return estimate(value) if too_long else value
 
     def complement(self, x: Value) -> Value:
+        if not isinstance(x, Estimate):
+            return 1 - x
         rest = 1 - x
-        if isinstance(x, Estimate) and x.gap is None and 0 < x.value < 0.5:
+        if x.gap is None and 0 < x.value < 0.5:
             rest.gap = x
         return rest
-
-    def pi(self) -> Value:
-        return _apply(lambda: +MP.pi)
-
-    def euler(self) -> Value:
-        return _apply(lambda: +MP.euler)
 
     def floor(self, x: Value) -> Value:
         if type(x) is fmpq:
@@ -123,7 +131,7 @@ class Mpmath(Arithmetic[Value]):
     def exp(self, x: Value) -> Value:
         if isinstance(x, Estimate) and x.error > 0.01:
             raise Unresolved("an exponent is not known well enough")
-        return ONE if type(x) is fmpq and not x else _apply(_exp, x)
+        return ONE if type(x) is fmpq and not x else _apply(methods.exp, x)
 
     def power(self, x: Value, y: Value) -> Value:
         if type(x) is type(y) is fmpq and (exact := rational_power(x, y)) is not None:
@@ -135,77 +143,27 @@ class Mpmath(Arithmetic[Value]):
                 return x if sign(x) == 0 else self.power(-x, y) * (-1 if y.p % 2 else 1)
         return self.exp(y * self.log(x))
 
-    def _circular(self, function: Callable[..., Any], x: Value) -> Value:
+    def circular(self, function: Callable[..., Mpf], x: Value) -> Value:
         if isinstance(x, Estimate):  # the slope is at most 1, however the error moves x
             return _apply(function, x) + Estimate(MP.zero, x.error)
-        return _apply(function, x) + Estimate(MP.zero, MP.ldexp(min(abs(to_mpf(x)), 1), -ctx.prec))
+        return _apply(function, x) + Estimate(
+            MP.zero, MP.ldexp(min(abs(to_mpf(x)), MP.one), -ctx.prec)
+        )
 
-    def sin(self, x: Value) -> Value:
-        return self._circular(MP.sin, x)
-
-    def cos(self, x: Value) -> Value:
-        return self._circular(MP.cos, x)
-
-    def asin(self, x: Value) -> Value:
-        return _apply(lambda x, rest: MP.atan2(x, MP.sqrt(rest)), x, (1 - x) * (1 + x))
-
-    def atan(self, x: Value) -> Value:
-        return _apply(MP.atan, x)
-
-    def _charged(self, function: Callable[..., Any], x: Value, floor: int) -> Value:
-        methods.charge(ctx.prec / 20)
-        return _apply(function, x, floor=floor)
-
-    def gamma(self, x: Value) -> Value:
-        if to_mpf(x) < 2**64:
-            return self._charged(MP.gamma, x, 0)
-        return _apply(lambda x: _exp(MP.loggamma(x)), x)
-
-    def log_gamma(self, x: Value) -> Value:
-        return self._charged(MP.loggamma, x, 1)
-
-    def beta(self, a: Value, b: Value) -> Value:
-        return _apply(lambda a, b: _exp(methods.log_beta(a, b)), a, b)
-
-    def log_beta(self, a: Value, b: Value) -> Value:
-        return _apply(methods.log_beta, a, b, floor=1)
-
-    def digamma(self, x: Value) -> Value:
-        return self._charged(MP.digamma, x, 1)
-
-    def digamma_difference(self, x: Value, y: Value) -> Value:
-        return self.digamma(x) - self.digamma(y)
-
-    def _either(self, value: Estimate, complement: Estimate) -> Estimate:
+    def share(self, method: Callable[..., tuple[Mpf, Mpf]], x: Value, *rest: Value) -> Value:
+        """A number in (0,1), from a method of x and 1 - x that gives it with its complement."""
+        value, complement = _paired(method, x, *rest)
         if complement.value < 0.5:
             value.gap = complement
         return value
 
-    def lower_tail(self, x: Value, a: Value, b: Value) -> Value:
-        return self._either(*_paired(methods.tails, x, a, b))
-
-    def quantile(self, q: Value, a: Value, b: Value) -> Value:
-        return self._either(*_paired(methods.quantile, q, a, b))
-
-    def _mean(self, method: Callable[..., Any], n: Value, p: Value, *rest: Value) -> Value:
+    def mean(self, method: Callable[..., Mpf], n: Value, p: Value, *rest: Value) -> Value:
         """R_n(p) and R_n(1-p) share these, and each takes a tenth of a second."""
         n = self.floor(n)
         exact = all(type(x) is fmpq for x in (p, *rest))
         key = ("mpmath", method, ctx.prec, n, p, *rest) if exact else None
-        mean = MEMO.get(key)
+        mean: Estimate | None = MEMO.get(key)
         if mean is None:
-            mean = _paired(lambda p, q, n, *rest: method(n, p, q, *rest), p, n, *rest)
+            [mean] = _paired(lambda p, q, n, *rest: [method(n, p, q, *rest)], p, n, *rest)
             mean += Estimate(MP.zero, MP.ldexp(to_mpf(n), -ctx.prec))
         return MEMO.keep(key, mean) if exact else mean
-
-    def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
-        return self._mean(methods.mean_log_gamma, n, p, a)
-
-    def mean_xlogx(self, n: Value, p: Value) -> Value:
-        return self._mean(methods.mean_xlogx, n, p)
-
-    def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
-        return _apply(methods.mixture_log_gamma, self.floor(n), a, b, floor=1)
-
-    def shtarkov(self, n: Value) -> Value:
-        return _apply(lambda n: methods.shtarkov(n, ctx.prec + 8), self.floor(n))

@@ -5,17 +5,16 @@ the arguments' sizes call for, and `bits` is the accuracy wanted. Lengths come f
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
 
 from flint import arb
 
 from exactbeta.kernels.quantile import first_guess
+from exactbeta.support import limits
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
 
-from .estimate import MP
+from .estimate import MP, Mpf
 
-Mpf: TypeAlias = Any
 _LONGEST_SUM = 100_000
 
 
@@ -28,7 +27,27 @@ def _nats(bits: int) -> float:
     return 0.7 * bits + 10
 
 
-def log_beta(a: Mpf, b: Mpf) -> Mpf:
+def exp(x: Mpf) -> Mpf:
+    if x and MP.mag(x) > limits.VALUE_EXPONENT_DIGITS * 3.32:
+        raise Refused("a value's exponent would pass the limit")
+    return MP.exp(x)
+
+
+def charged(function: Callable[..., Mpf]) -> Callable[..., Mpf]:
+    """One of mpmath's Gamma family, with its work counted."""
+
+    def counted(*args: Mpf) -> Mpf:
+        charge(MP.prec / 20)
+        return function(*args)
+
+    return counted
+
+
+def gamma(x: Mpf) -> Mpf:
+    return charged(MP.gamma)(x) if x < 2**64 else exp(MP.loggamma(x))
+
+
+def log_beta(a: Mpf | int, b: Mpf | int) -> Mpf:
     charge(MP.prec / 20)
     return MP.loggamma(a) + MP.loggamma(b) - MP.loggamma(a + b)
 
@@ -90,7 +109,7 @@ def tails(x: Mpf, y: Mpf, a: Mpf, b: Mpf, bits: int) -> tuple[Mpf, Mpf]:
     if a > 50 * nats and slope < a / 10:
         lower = _tail_by_integral(x, y, a, b, bits)
         return lower, 1 - lower
-    excess = max(-slope, 0) / y
+    excess = max(-slope, MP.zero) / y
     with MP.extraprec(int(1.5 * (excess - a * MP.log1p(excess / a))) + max(-MP.mag(a), 0) + 20):
         lower = _tail_by_series(x, y, a, b)
         return lower, 1 - lower
@@ -192,4 +211,4 @@ def shtarkov(n: Mpf, bits: int) -> Mpf:
     if n > 200:
         return _decaying_integral(lambda t: n * MP.log1p(t / n) - t, MP.sqrt(n), MP.inf, bits)
     m = int(n)
-    return MP.fsum(MP.binomial(m, k) * k**k * (m - k) ** (m - k) for k in range(m + 1)) / m**m
+    return MP.fsum(MP.binomial(m, k) * k**k * (m - k) ** (m - k) for k in range(m + 1)) / int(m**m)

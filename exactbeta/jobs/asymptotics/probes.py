@@ -9,12 +9,12 @@ from flint import arb, fmpq
 
 from exactbeta.digits.decide import decide, sign_of
 from exactbeta.digits.rounding import Lattice, Rounded
-from exactbeta.expression.terms import Node, Term, bind, descendants, operate, variables
+from exactbeta.expression.terms import Term, bind, nodes_of, operate, variables
 from exactbeta.kernels.balls import plus_minus
 from exactbeta.running.columns import compute
 from exactbeta.running.grids import Grid, combinations
 from exactbeta.support.errors import DomainError, ExactBetaError, Refused
-from exactbeta.support.work import Lengthy, in_a_hurry
+from exactbeta.support.work import Postponed, scope
 
 from .trend import FEWEST, STRIDE
 
@@ -36,7 +36,7 @@ class Constants(NamedTuple):
 
 
 def _fixed_parts(term: Term, fixed: Mapping[str, Term]) -> Iterator[Term]:
-    nodes = (*descendants(term), term) if isinstance(term, Node) else ()
+    nodes = nodes_of(term)
     for part in (term, *(x for node in nodes for x in node.args)):
         if fixed.keys() >= {*variables(part)}:
             yield bind(part, fixed)
@@ -59,8 +59,9 @@ def constants_of(terms: Iterable[Term], fixed: Mapping[str, Term]) -> Constants:
 
 def _rounded(term: Term, lattice: Lattice, cost: float) -> Rounded:
     try:
-        return in_a_hurry(cost, decide, term, lattice, "ball", False)
-    except Lengthy:
+        with scope(ceiling=cost):
+            return decide(term, lattice, "ball", False)
+    except Postponed:
         raise Refused("a value would take more than a few seconds") from None
 
 

@@ -14,7 +14,7 @@ from exactbeta.formats.writing.layouts import Content, Layout, render
 from exactbeta.running.columns import Evaluator, Row, cell_text, compute
 from exactbeta.running.grids import Grid
 from exactbeta.support.errors import DomainError, ExactBetaError, Refused, clip
-from exactbeta.support.work import Lengthy, in_a_hurry
+from exactbeta.support.work import Postponed, scope
 
 from .verdict import INCONCLUSIVE, INCONSISTENT, NOT_SHARP, Reading
 
@@ -76,8 +76,9 @@ class Residuals:
             if not self.is_default_grid:
                 return self._row(*pair)
             try:
-                return in_a_hurry(_LONGEST_VALUE, self._row, *pair)
-            except Lengthy:
+                with scope(ceiling=_LONGEST_VALUE):
+                    return self._row(*pair)
+            except Postponed:
                 raise Refused("it would take more than a few seconds") from None
         except ExactBetaError as error:
             where = self.evaluator.where(pair[1], self.evaluator.inputs(pair[1].values)[1])

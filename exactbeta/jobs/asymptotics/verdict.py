@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactbeta.digits.notation import Notation
 from exactbeta.kernels.balls import dyadic, magnitude
 from exactbeta.support.errors import ExactBetaError
-from exactbeta.support.work import LOCK, extra_bits
+from exactbeta.support.work import scope
 
 from .probes import REACH, Probes
 from .trend import ERRATIC, FEWEST, GROWS, SETTLES, UNCLEAR, VANISHES, WINDOW, Trend, read_trend
@@ -143,7 +143,7 @@ def _read(probes: Probes) -> Reading:
 
 
 def read_probes(probes: Probes) -> Reading:
-    with LOCK, extra_bits(probes.bits + 64 - ctx.prec):
+    with scope(probes.bits + 64):
         try:
             return _read(probes)
         except ExactBetaError as error:

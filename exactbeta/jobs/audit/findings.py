@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice
@@ -14,7 +14,7 @@ from exactbeta.kernels.balls import identity, magnitude
 from exactbeta.running.columns import Evaluator
 from exactbeta.support.errors import Refused, choose, clip
 from exactbeta.support.literals import literal, spell
-from exactbeta.support.work import LOCK, extra_bits
+from exactbeta.support.work import scope
 
 from .judging import Judgement, error_ball
 
@@ -51,7 +51,7 @@ class Tally:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with LOCK, extra_bits(_BITS - ctx.prec):
+        with scope(_BITS):
             vars(self).update(state | {name: error_ball(state[name]) for name in _BALLS})
 
     def add(self, judged: Judgement, error: arb) -> None:
@@ -71,7 +71,7 @@ class Tally:
             self.histogram[None if judged.correct else size] += 1
 
     def figures(self) -> dict[str, Any]:
-        with LOCK, extra_bits(_BITS - ctx.prec):
+        with scope(_BITS):
             mean_square = self._squares / max(self._measured, 1)
             rms = mean_square.nonnegative_part().sqrt() if self._largest.is_finite() else arb("inf")
             largest, root = (_figure(x) if self._measured else None for x in (self._largest, rms))
@@ -123,7 +123,7 @@ class Audit(Tally):
         return self.ok
 
     def record(self, judged: Judgement) -> None:
-        with LOCK, extra_bits(_BITS - ctx.prec):
+        with scope(_BITS):
             error = error_ball(judged.error)
             self.add(judged, error)
             if judged.failed is None:
@@ -144,7 +144,7 @@ class Audit(Tally):
 
     def worst(self) -> list[dict[str, Any]]:
         """The rows with the largest errors, each with the right value."""
-        with LOCK, extra_bits(_BITS - ctx.prec):
+        with scope(_BITS):
             return [
                 {
                     "place": judged.place,

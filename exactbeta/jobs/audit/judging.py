@@ -15,7 +15,7 @@ from exactbeta.running.columns import Evaluator, Row, compute
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, clip
 from exactbeta.support.literals import number, significand
-from exactbeta.support.work import LOCK, extra_bits
+from exactbeta.support.work import scope
 
 _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counted
 RAISED = "raised "  # begins the value of a row on which the function under test raised
@@ -165,7 +165,7 @@ class Judge:
         try:
             if kind != "value":
                 return judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
-            with LOCK, extra_bits(0):
+            with scope():
                 return self._measure(bind(evaluator.columns[0].term, values), judged)
         except ExactBetaError as error:
             if kind != "value" and isinstance(error, DomainError):

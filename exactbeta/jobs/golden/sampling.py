@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactbeta.digits.decide import sign_of
-from exactbeta.expression.terms import Node, Term, bind, descendants, operate
+from exactbeta.expression.terms import Term, bind, nodes_of, operate
 from exactbeta.kernels.balls import HALF, ONE, ZERO
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.quantities import domains
@@ -52,7 +52,7 @@ def roles_of(columns: Sequence[Column], names: Sequence[str], counts: set[str]) 
     found = {name: [Role("count" if name in counts else "real", {})] for name in names}
     for column in columns:
         term = column.term
-        for node in (*descendants(term), term) if isinstance(term, Node) else ():
+        for node in nodes_of(term):
             siblings = dict(zip(node.function.parameters, node.args, strict=False))
             for parameter, argument in siblings.items():
                 domain = node.function.domains[parameter]

@@ -1,0 +1,199 @@
+"""The constants and the elementary functions."""
+
+from collections.abc import Callable
+
+from flint import arb, ctx, fmpq
+
+from exactbeta.kernels import balls
+from exactbeta.kernels.balls import ONE, ZERO, magnitude
+from exactbeta.support import limits
+from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import extra_bits, function_cost, spend
+
+from .offset import Enclosure, Offset, collapsed, offset
+from .protocol import Primitive
+
+
+def _charge(weight: float = 1) -> None:
+    if ctx.prec > 500:  # below this the cost is too small to count
+        spend(weight * function_cost(ctx.prec))
+
+
+def _pi() -> arb:
+    _charge()
+    return arb.pi()
+
+
+PI: Primitive = Primitive(
+    "pi",
+    _pi,
+    exact=lambda ar: ar.atom(PI),
+    mpmath=lambda ar: ar.apply(lambda: +ar.mp.pi),
+    positive=True,
+)
+
+
+def _euler() -> arb:
+    spend(10 * function_cost(ctx.prec))
+    return arb.const_euler()
+
+
+EULER: Primitive = Primitive(
+    "euler",
+    _euler,
+    exact=lambda ar: ar.atom(EULER),
+    mpmath=lambda ar: ar.apply(lambda: +ar.mp.euler),
+    positive=True,
+)
+
+
+def floor(x: Enclosure) -> fmpq:
+    if type(x) is fmpq:
+        return fmpq(x.floor())
+    if type(x) is Offset:
+        below = x.anchor.floor()
+        return below + floor(x.rest + (x.anchor - below))
+    if x.rad() < 1 and magnitude(x) < limits.RATIONAL_BITS:
+        whole = x.floor().unique_fmpz()
+        if whole is not None:
+            return fmpq(whole)
+    raise Unresolved("a value inside it cannot be told from a whole number")
+
+
+FLOOR = Primitive("floor", floor, exact=lambda ar, x: ar.floor(x), mpmath=lambda ar, x: ar.floor(x))
+
+
+def _log(x: Enclosure) -> fmpq | arb:
+    _charge()
+    if type(x) is Offset:
+        return _log(x.anchor) + (x.rest / x.anchor).log1p()
+    return ZERO if type(x) is fmpq and x == ONE else balls.log(x)
+
+
+LOG = Primitive(  # of x > 0
+    "log", _log, exact=lambda ar, x: ar.log(x), mpmath=lambda ar, x: ar.log(x), direct=arb.log
+)
+
+
+def _exp(x: Enclosure) -> Enclosure:
+    _charge()
+    if type(x) is fmpq and not x:
+        return ONE
+    x = collapsed(x)
+    if abs(float(arb(x))) < 2**-20:
+        return offset(ONE, arb(x).expm1())
+    return balls.exp(x)
+
+
+EXP = Primitive(
+    "exp",
+    _exp,
+    exact=lambda ar, x: ar.exp(x),
+    mpmath=lambda ar, x: ar.exp(x),
+    direct=arb.exp,
+    positive=True,
+)
+
+
+def _root(x: fmpq, degree: int) -> fmpq | None:
+    """The rational `degree`-th root of x > 0, if it has one."""
+    if degree > x.height_bits():
+        return ONE if x == ONE else None
+    root = fmpq(x.p.root(degree), x.q.root(degree))
+    return root if root**degree == x else None
+
+
+def rational_power(x: fmpq, y: fmpq) -> fmpq | None:
+    """x^y, if it is a rational that is worth carrying exactly."""
+    root = x if y.q == 1 or not x else _root(x, int(y.q))
+    if root is None:
+        return None
+    height = root.height_bits()
+    if height <= 1:  # 0, 1 or -1
+        return root if y.p % 2 else root * root
+    # Powers of small whole numbers are how large arguments are written.
+    simple = height < 16 and 1 in (root.p, root.q)
+    if abs(y.p) * height < (limits.RATIONAL_BITS if simple else 16 * ctx.prec + 8000):
+        return root ** int(y.p)
+    return None
+
+
+def _power(x: Enclosure, y: Enclosure) -> Enclosure:
+    if type(y) is fmpq:
+        if type(x) is fmpq and (exact := rational_power(x, y)) is not None:
+            return exact
+        if y.height_bits() < 16 and type(x) is not Offset:
+            if y.q == 1 and arb(x).contains(0):  # flint's own power would be NaN
+                return balls.plus_minus(arb(x).abs_upper() ** int(y.p))
+            if y.q == 1:
+                return arb(x) ** int(y.p)
+            if y.q == 2:
+                return arb(x).sqrt() ** int(y.p)
+        if y.q == 1 and not collapsed(x) > 0:
+            if not collapsed(x) < 0:
+                raise Unresolved("the sign of a power's base stays undecided")
+            return -_power(-x, y) if y.p % 2 else _power(-x, y)
+    with extra_bits(min(max(magnitude(collapsed(y)), 0), 1 << 16) + 8):
+        return _exp(y * _log(x))
+
+
+POWER = Primitive(  # of x > 0, or of any x if y is a positive whole number
+    "power",
+    _power,
+    exact=lambda ar, x, y: ar.power(x, y),
+    mpmath=lambda ar, x, y: ar.power(x, y),
+    direct=pow,
+)
+
+
+def _circular(function: Callable[[arb], arb], x: Enclosure) -> arb:
+    x = collapsed(x)
+    with extra_bits(max(magnitude(x), 0)):
+        _charge(2)
+        return function(arb(x))
+
+
+SIN = Primitive(
+    "sin",
+    lambda x: _circular(arb.sin, x),
+    exact=lambda ar, x: ar.sin(x),
+    mpmath=lambda ar, x: ar.circular(ar.mp.sin, x),
+    direct=arb.sin,
+)
+COS = Primitive(
+    "cos",
+    lambda x: _circular(arb.cos, x),
+    exact=lambda ar, x: ar.cos(x),
+    mpmath=lambda ar, x: ar.circular(ar.mp.cos, x),
+    direct=arb.cos,
+)
+
+
+def _asin(x: Enclosure) -> arb:
+    _charge(4)
+    return arb.atan2(arb(collapsed(x)), arb(collapsed((1 - x) * (1 + x))).sqrt())
+
+
+ASIN = Primitive(  # of -1 < x < 1
+    "asin",
+    _asin,
+    exact=lambda ar, x: ar.asin(x),
+    mpmath=lambda ar, x: ar.apply(
+        lambda x, rest: ar.mp.atan2(x, ar.mp.sqrt(rest)), x, (1 - x) * (1 + x)
+    ),
+    direct=arb.asin,
+)
+
+
+def _atan(x: Enclosure) -> arb:
+    _charge(4)
+    return arb(collapsed(x)).atan()
+
+
+ATAN = Primitive(
+    "atan",
+    _atan,
+    exact=lambda ar, x: ar.atan(x),
+    mpmath=lambda ar, x: ar.apply(ar.mp.atan, x),
+    direct=arb.atan,
+)

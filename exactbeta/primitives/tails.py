@@ -1,0 +1,44 @@
+"""The Beta distribution function, and its inverse."""
+
+from flint import arb
+
+from exactbeta.kernels.balls import ONE
+from exactbeta.kernels.beta_point import BetaPoint
+from exactbeta.kernels.quantile import quantile
+from exactbeta.kernels.tails import tails
+
+from .offset import Enclosure, Offset, collapsed
+from .protocol import Primitive
+
+
+def _either(value: arb, complement: arb) -> Enclosure:
+    """A number in (0,1), given with its complement."""
+    return Offset(ONE, -complement) if complement < 2**-16 else value
+
+
+def _lower_tail(x: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
+    return _either(*tails(BetaPoint(collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))))
+
+
+LOWER_TAIL = Primitive(  # I_x(a,b) for 0 < x < 1
+    "cdf",
+    _lower_tail,
+    exact=lambda ar, x, a, b: ar.lower_tail(x, a, b),
+    mpmath=lambda ar, x, a, b: ar.share(ar.methods.tails, x, a, b),
+    positive=True,
+    rate=0,
+)
+
+
+def _quantile(q: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
+    return _either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
+
+
+QUANTILE = Primitive(  # the x with I_x(a,b) = q, for 0 < q < 1
+    "quantile",
+    _quantile,
+    exact=lambda ar, q, a, b: ar.quantile(q, a, b),
+    mpmath=lambda ar, q, a, b: ar.share(ar.methods.quantile, q, a, b),
+    positive=True,
+    rate=0,
+)
