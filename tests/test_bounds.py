@@ -17,6 +17,7 @@ from exactbeta.kernels.beta_point import BetaPoint as Point
 from exactbeta.kernels.binomial_moments import mean_by_moments
 from exactbeta.kernels.binomial_sum import mean_by_sum
 from exactbeta.kernels.quantile import enclose_root
+from exactbeta.kernels.quantile_moderate import third_order_step
 from exactbeta.kernels.shtarkov import shtarkov_by_sum, shtarkov_by_tail
 from exactbeta.kernels.summands import LogGamma, XLogX
 from exactbeta.kernels.tail_fraction import lower_tail
@@ -128,6 +129,16 @@ def test_interval_newton_step(x, root, a, b):
     newton = (arb_tail(q(root), at.a, at.b) - arb_tail(at.x, at.a, at.b)) / at.density()
     true = arb(q(root) / (1 - q(root)) * at.y / at.x).log()
     assert_truncated(enclose_root(at, newton), true, 0.5)
+
+
+@pytest.mark.parametrize(
+    "x, root, a, b", [(0.25, "0.251", 30, 70), (0.5, "0.48", "1/3", 2), (0.5, "0.505", 50, 50)]
+)
+def test_third_order_step(x, root, a, b):
+    shapes = arb(q(a)), arb(q(b))
+    level = arb_tail(q(root), q(a), q(b))
+    assert_truncated(third_order_step(arb(x), level, *shapes), arb(q(root)), 1e-2)
+    assert third_order_step(arb(x / 9), level, *shapes) is None
 
 
 def test_a_long_newton_step_proves_nothing():

@@ -15,6 +15,7 @@ from exactbeta.support.work import extra_bits, function_cost, spend
 from .balls import Scalar, dyadic, exp, log, magnitude, plus_minus, rough
 from .beta_point import BetaPoint
 from .gamma import log_beta
+from .quantile_moderate import moderate_quantile
 from .tail_taylor import mass_across
 from .tails import tails
 
@@ -123,6 +124,11 @@ def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[Bet
 
 def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
     bits = ctx.prec
+    if bits < 400 and rough(q) > 1e-6 and 0.2 < rough(a) < 100 and 0.2 < rough(b) < 100:
+        with extra_bits(8 - magnitude(q)):  # here Arb's own tail is quick, and floats can start
+            found = moderate_quantile(float(first_guess(q, a, b)), arb(q), arb(a), arb(b))
+        if found is not None:
+            return found
     sizes = magnitude(a), magnitude(b)
     # With a tiny shape F is nearly flat and needs more bits. With large ones it needs fewer,
     # but x needs enough to resolve a standard deviation.

@@ -32,6 +32,11 @@ def shtarkov_by_tail(n: int, trials: int) -> arb:
 
 
 def shtarkov(n: int) -> arb:
+    if 50 < n < 20_000 and ctx.prec < 500:  # where Arb's incomplete Gamma function is the quickest
+        with extra_bits(32):
+            total = arb(n).gamma_upper(n + 1) * (n - n * arb(n).log()).exp()
+        if total.rel_accuracy_bits() > ctx.prec:
+            return total
     nats = (ctx.prec + 16) * LN2
     terms = math.sqrt(2 * nats * rough(n))
     if terms > 20 * nats:
