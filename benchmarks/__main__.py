@@ -12,6 +12,7 @@ SECTIONS = {
     "symbolic": "closed forms and expansions beside SymPy",
     "golden": "golden values beside the usual mpmath recipe",
     "wide": "every quantity, through the API and through table",
+    "tables": "two-variable tables on one core, beside a plain Arb script",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",
 }

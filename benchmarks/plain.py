@@ -1,75 +1,133 @@
-"""The primitives as a user of Arb or of mpmath would write them, without guards or kernels."""
+"""A quantity as the straight-line script that a user of Arb or of mpmath would write.
 
-from flint import arb
+The formula is traced once, at sample arguments, so the script has no checks and no branches.
+"""
+
+from flint import arb, ctx, fmpq
 from mpmath import mp
+
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.primitives.protocol import Arithmetic, sign
 
 from . import peers
 
 
-class _Plain:
-    def complement(self, x):
-        return 1 - x
-
-    def power(self, x, y):
-        return x**y
-
-    def digamma_difference(self, x, y):
-        return self.digamma(x) - self.digamma(y)
-
-    def mixture_log_gamma(self, n, a, b):
-        count = int(float(n))
-        weight = self.exp(self.log_beta(a, b + n) - self.log_beta(a, b))
-        value = self.log_gamma(a)
-        total = weight * value
-        for k in range(count):
-            weight *= (a + k) * (count - k) / ((b + (count - k - 1)) * (k + 1))
-            value += self.log(a + k)
-            total += weight * value
-        return total
+def _arb_mean(g_at, g_step):
+    return lambda n, p, *a: peers.windowed_mean(
+        int(n.fmpz()), p, lambda k: g_at(k, *a), lambda k: g_step(k, *a)
+    )
 
 
-class PlainArb(_Plain):
-    integer, pi, log, exp, asin = map(staticmethod, (arb, arb.pi, arb.log, arb.exp, arb.asin))
-    gamma, log_gamma, digamma = map(staticmethod, (arb.gamma, arb.lgamma, arb.digamma))
-    log_beta = staticmethod(peers.arb_log_beta)
-    lower_tail, quantile = staticmethod(peers.arb_cdf), staticmethod(peers.arb_quantile)
-
-    def beta(self, a, b):
-        return a.gamma() * b.gamma() * (a + b).rgamma()
-
-    def mean_log_gamma(self, n, p, a):
-        count = int(n.fmpz())
-        return peers.windowed_mean(count, p, lambda k: (a + k).lgamma(), lambda k: (a + k).log())
-
-    def mean_xlogx(self, n, p):
-        def xlogx(k):
-            return k * arb(k or 1).log()
-
-        return peers.windowed_mean(int(n.fmpz()), p, xlogx, lambda k: xlogx(k + 1) - xlogx(k))
-
-    def shtarkov(self, n):
-        return n.gamma_upper(n + 1) * (n - n * n.log()).exp()
+def _mp_mean(g):
+    return lambda n, p, *a: mp.fsum(
+        mp.binomial(n, k) * p**k * (1 - p) ** (n - k) * g(k, *a) for k in range(int(n) + 1)
+    )
 
 
-class PlainMpmath(_Plain):
-    integer, log, exp, asin = map(staticmethod, (mp.mpf, mp.log, mp.exp, mp.asin))
-    gamma, log_gamma, digamma = map(staticmethod, (mp.gamma, mp.loggamma, mp.digamma))
-    beta, log_beta = staticmethod(mp.beta), staticmethod(peers.mp_log_beta)
-    lower_tail, quantile = staticmethod(peers.mp_cdf), staticmethod(peers.mp_quantile)
+def _xlogx(k):
+    return k * arb(k or 1).log()
 
-    def pi(self):
-        return +mp.pi
 
-    def _mean(self, g, n, p):
-        return mp.fsum(
-            mp.binomial(n, k) * p**k * (1 - p) ** (n - k) * g(k) for k in range(int(n) + 1)
+def _arb_mixture(n, a, b):
+    count = int(n.fmpz())
+    weight, value = (peers.arb_log_beta(a, b + n) - peers.arb_log_beta(a, b)).exp(), a.lgamma()
+    total = weight * value
+    for k in range(count):
+        weight *= (a + k) * (count - k) / ((b + (count - k - 1)) * (k + 1))
+        value += (a + k).log()
+        total += weight * value
+    return total
+
+
+# What each library's user writes for a primitive. Otherwise it is Arb's `direct` function or the
+# primitive's composition, and mpmath's function of the same name.
+IN_ARB = {
+    "pi": arb.pi,
+    "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    "cdf": peers.arb_cdf,
+    "quantile": peers.arb_quantile,
+    "binomial_mean_of_log_gamma": _arb_mean(
+        lambda k, a: (a + k).lgamma(), lambda k, a: (a + k).log()
+    ),
+    "binomial_mean_of_k_log_k": _arb_mean(_xlogx, lambda k: _xlogx(k + 1) - _xlogx(k)),
+    "beta_binomial_mean_of_log_gamma": _arb_mixture,
+    "shtarkov_sum": lambda n: n.gamma_upper(n + 1) * (n - n * n.log()).exp(),
+}
+IN_MPMATH = {
+    "pi": lambda: +mp.pi,
+    "beta": mp.beta,
+    "log_gamma": mp.loggamma,
+    "cdf": peers.mp_cdf,
+    "quantile": peers.mp_quantile,
+    "binomial_mean_of_log_gamma": _mp_mean(lambda k, a: mp.loggamma(a + k)),
+    "binomial_mean_of_k_log_k": _mp_mean(lambda k: k * mp.log(k or 1)),
+    "shtarkov_sum": lambda n: mp.gammainc(n + 1, n) * mp.exp(n - n * mp.log(n)),
+}
+
+
+def _operator(symbol, function, reflected=False):
+    def method(self, other):
+        other = other if isinstance(other, _Traced) else self.ar.integer(other)
+        x, y = (other, self) if reflected else (self, other)
+        return self.ar.step(f"{x.name} {symbol} {y.name}", function(x.value, y.value))
+
+    return method
+
+
+class _Traced:
+    def __init__(self, ar, name, value):
+        self.ar, self.name, self.value = ar, name, value
+
+    def sign(self):
+        return sign(self.value)
+
+    def __neg__(self):
+        return self.ar.step(f"-{self.name}", -self.value)
+
+    __add__ = __radd__ = _operator("+", lambda x, y: x + y)
+    __mul__ = __rmul__ = _operator("*", lambda x, y: x * y)
+    __sub__, __rsub__ = (_operator("-", lambda x, y: x - y, r) for r in (False, True))
+    __truediv__, __rtruediv__ = (_operator("/", lambda x, y: x / y, r) for r in (False, True))
+
+
+class _Tracer(Arithmetic):
+    def __init__(self, in_arb):
+        self.in_arb, self.steps, self.names = in_arb, {}, {}
+
+    def step(self, code, value):
+        return _Traced(self, self.steps.setdefault(code, f"t{len(self.steps)}"), value)
+
+    def rational(self, value):
+        name = f"c{len(self.names)}"
+        self.names[name] = arb(value) if self.in_arb else mp.mpf(int(value.p)) / int(value.q)
+        return _Traced(self, name, value)
+
+    def is_whole(self, x):
+        return BALL.is_whole(x.value)
+
+    def rule(self, primitive):
+        name = primitive.name
+        if self.in_arb:
+            function = IN_ARB.get(name, primitive.direct)
+        else:
+            function = IN_MPMATH.get(name, getattr(mp, name, None))
+        if function is None and primitive.composite:
+            return lambda *args: primitive.composite(self, *args)
+        self.names[name] = function
+        return lambda *args: self.step(
+            f"{name}({', '.join(x.name for x in args)})", primitive.ball(*(x.value for x in args))
         )
 
-    def mean_log_gamma(self, n, p, a):
-        return self._mean(lambda k: mp.loggamma(a + k), n, p)
 
-    def mean_xlogx(self, n, p):
-        return self._mean(lambda k: k * mp.log(k or 1), n, p)
-
-    def shtarkov(self, n):
-        return mp.gammainc(n + 1, n) * mp.exp(n - n * mp.log(n))
+def script(entry, sample, in_arb):
+    """A function of the entry's required arguments, which take the branches that `sample` does."""
+    ar = _Tracer(in_arb)
+    args = [
+        _Traced(ar, name, fmpq(x.numerator, x.denominator))
+        for name, x in zip(entry.required, sample, strict=True)
+    ]
+    with ctx.workprec(300):
+        result = entry.formula(ar, *args, *[ar.rational(fmpq(1, 2))] * 2 * entry.has_prior)
+    body = "".join(f"    {name} = {code}\n" for code, name in ar.steps.items())
+    exec(f"def script({', '.join(entry.required)}):\n{body}    return {result.name}", ar.names)
+    return ar.names["script"]

@@ -1,6 +1,6 @@
 """Every quantity of the catalogue beside the same formula in plain Arb and in plain mpmath.
 
-The peers are the catalogue's own formulas on a thin arithmetic, so that no quantity is left out,
+The peers are the catalogue's own formulas as straight-line scripts, so that none is left out,
 and direct calls for the cheap five. A peer that is wrong, fails or needs a second is left out.
 """
 
@@ -10,14 +10,13 @@ from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
-from flint import arb
 from mpmath import mp
 
 import exactbeta as xb
 from exactbeta.quantities import QUANTITIES, domains
 
 from . import peers
-from .plain import PlainArb, PlainMpmath
+from .plain import script
 from .timing import geometric_mean, header, ms, peer_seconds, row, seconds, short
 
 ROWS = 16
@@ -87,22 +86,16 @@ def _measure(entry, huge, digits, folder):
     rows = [arguments(entry, draw, huge) for _ in range(ROWS if digits < 1000 else 2)]
     function = getattr(xb, entry.name)
     ours = partial(_each, lambda args: function(*args).digits(digits), rows)
-    prior = [Fraction(1, 2)] * 2 * entry.has_prior
-    in_mpmath = (
-        (CHEAP[entry.name], rows)
-        if entry.name in CHEAP
-        else (partial(entry.formula, PlainMpmath()), [args + prior for args in rows])
-    )
-    in_arb = (
-        partial(lambda *args: arb(entry.formula(PlainArb(), *args))),
-        [args + prior for args in rows],
+    in_mpmath, in_arb = (
+        CHEAP.get(entry.name) or script(entry, rows[-1], False),
+        script(entry, rows[-1], True),
     )
     expected, times = (
         ours(),
         [seconds(ours, budget=0.03), _through_table(entry, rows, digits, folder)],
     )
-    for run, (formula, inputs) in ((peers.in_arb, in_arb), (peers.in_mpmath, in_mpmath)):
-        peer = partial(_each, partial(run, formula, digits=digits), inputs)
+    for run, formula in ((peers.in_arb, in_arb), (peers.in_mpmath, in_mpmath)):
+        peer = partial(_each, partial(run, formula, digits=digits), rows)
         times.append(peer_seconds(peer, expected, limit=1, budget=0.03))
     return [time and time / len(rows) for time in times]
 

@@ -16,8 +16,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "support.errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
-    "api.real": ("Real",),
-    "api.closed_form": ("ClosedForm",),
+    "api.real": ("Real", "ClosedForm"),
     "api.functions": ("evaluate",),
     "api.beta_distribution": ("Beta",),
     "jobs.reports.reports": ("posterior", "coding", "Report"),

@@ -7,7 +7,7 @@ from .support.errors import DomainError as DomainError
 from .support.errors import Refused as Refused
 from .support.errors import NoClosedForm as NoClosedForm
 from .api.real import Real as Real
-from .api.closed_form import ClosedForm as ClosedForm
+from .api.real import ClosedForm as ClosedForm
 from .api.functions import evaluate as evaluate
 from .api.beta_distribution import Beta as Beta
 from .jobs.reports.reports import posterior as posterior

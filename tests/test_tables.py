@@ -9,6 +9,9 @@ import pytest
 from numbers_for_tests import needs
 
 import exactbeta as xb
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.primitives.elementary import SIN
+from exactbeta.quantities import QUANTITIES
 
 
 def inputs(*grids):
@@ -176,3 +179,27 @@ def test_the_output_may_not_replace_the_input(cli):
     Path("in.csv").write_text("x,note\n1,kept\n")
     assert cli("table", "gamma", "--from", "in.csv", "-o", "in.csv").status == 2
     assert "kept" in Path("in.csv").read_text()
+
+
+@pytest.mark.parametrize("name", QUANTITIES)
+def test_cells_computed_together_equal_those_computed_alone(name):
+    """The grids cross the formulas' branches and the domains' edges."""
+    entry, grids = QUANTITIES[name], {}
+    for parameter in sorted(entry.required, key=lambda parameter: parameter != "n"):
+        is_count = entry.domains[parameter].whole
+        grids[parameter] = "0,1,2,7" if is_count else "-1/2,0,1e-30,1/3,1/2,1,2.5,1e9"
+    for outer in [*grids][:-2]:
+        grids[outer] = ",".join(grids[outer].split(",")[3::3])
+    for *inputs, cell in xb.table(name, grids, digits=20, keep_going=True):
+        try:
+            expected = getattr(xb, name)(**dict(zip(grids, inputs, strict=True))).digits(20)
+        except xb.DomainError:
+            expected = "invalid"
+        assert cell == expected, inputs
+
+
+def test_a_part_that_uses_only_outer_variables_is_computed_once(monkeypatch):
+    calls = []
+    monkeypatch.setitem(BALL, SIN, lambda x: calls.append(x) or SIN.ball(x))
+    rows = list(xb.table("sin(a)*b", ["a=1..2", "b=1..5"], digits=300))
+    assert (len(rows), calls) == (10, [1, 2])

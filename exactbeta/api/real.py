@@ -1,6 +1,7 @@
 """`Real`: a number held as an expression, and computed only when digits are asked for."""
 
 import math
+import numbers
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
@@ -11,6 +12,8 @@ from exactbeta.digits.decide import as_rational, decide, sign_of
 from exactbeta.digits.notation import DEFAULT_DIGITS, FLOATS, cached_notation, whole_number
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
+from exactbeta.expression.evaluation import evaluate
+from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Node, Term, operate
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
@@ -22,7 +25,6 @@ from .arguments import is_number, to_term
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from .closed_form import ClosedForm
 
 Argument: TypeAlias = str | SupportsFloat  # an expression, a number of any library, or a Real
 
@@ -97,9 +99,11 @@ class Real:
 
     def exact(self, budget: int = limits.BUDGET) -> "ClosedForm":
         """The closed form, of at most `budget` digits. Raises `NoClosedForm` with the reason."""
-        from .closed_form import closed_form_of
+        from exactbeta.arithmetic.exact.arithmetic import closed_form
 
-        return closed_form_of(self.term, budget)
+        digits = whole_number("the budget", budget, 100, limits.MAX_BUDGET)
+        value = closed_form(lambda ar: evaluate(self.term, ar), digits)
+        return (_RationalForm if hasattr(value, "denominator") else ClosedForm)(self.term, value)
 
     def _raw_mpf(self, bits: int, mode: str, engine: str = "ball") -> Any:
         from mpmath import libmp
@@ -237,3 +241,65 @@ class Real:
     __rmul__ = _operator("*", reflected=True)
     __rtruediv__ = _operator("/", reflected=True)
     __rpow__ = _operator("^", reflected=True)
+
+
+class ClosedForm(Real):
+    """A Real whose `str` is its closed form: an expression that evaluates to the same number."""
+
+    __slots__ = ("_value",)
+
+    def __init__(self, term: Term, value: Any) -> None:
+        self.term, self._value = term, value
+
+    def __str__(self) -> str:
+        from exactbeta.arithmetic.exact.text import form_text
+
+        return form_text(self._value)
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Real.exact, (Real(self.term), limits.MAX_BUDGET)
+
+    def latex(self) -> str:
+        """The form as LaTeX mathematics, without the dollar signs."""
+        return printer.latex(parse(str(self)))
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    @property
+    def is_rational(self) -> bool:
+        """Whether the form is a plain fraction."""
+        return isinstance(self, _RationalForm)
+
+    def mpq(self) -> Any:
+        """The value as a `gmpy2.mpq`, if the form is a fraction."""
+        if not self.is_rational:
+            raise InputError(f"the closed form is not a fraction: {clip(str(self))}")
+        return self._value
+
+    def fraction(self) -> "Fraction":
+        """The value as a Fraction, if the form is one."""
+        from fractions import Fraction
+
+        self.mpq()
+        return Fraction(self)  # type: ignore[call-overload,no-any-return]
+
+
+@numbers.Rational.register
+class _RationalForm(ClosedForm):
+    """`Fraction(form)` and `mpq(form)` take it as it is."""
+
+    __slots__ = ()
+
+    @property
+    def numerator(self) -> int:
+        return int(self._value.numerator)
+
+    @property
+    def denominator(self) -> int:
+        return int(self._value.denominator)
+
+    def __mpq__(self) -> Any:
+        return self._value

@@ -253,7 +253,7 @@ def emit(
 ) -> None:
     from exactbeta.formats.writing.files import write_text
     from exactbeta.formats.writing.layouts import Layout, render
-    from exactbeta.jobs.tables.pivot import held
+    from exactbeta.running.rows import held
 
     if output is None:
         chosen = Layout(format or "text", **layout)
@@ -261,7 +261,7 @@ def emit(
     else:
         chosen = table.layout_for(output, format, **layout)
     if not chosen.comments or chosen.template:
-        note_engine(table.evaluator.engine)
+        note_engine(table.evaluator.calculator.engine)
     rows = held(table.long_rows(), "a plotted table") if plot else None
     if plot:
         from exactbeta.jobs.tables.picture import plot_table

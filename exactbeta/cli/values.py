@@ -42,16 +42,18 @@ def evaluate(
       exactbeta eval "mutual_information(1/2, 1/2)" --exact
     """
     from exactbeta.digits.notation import Notation, whole_number
-    from exactbeta.running.batches import Running
-    from exactbeta.running.columns import Column, Evaluator
+    from exactbeta.running.calculator import Calculator
+    from exactbeta.running.columns import Column
+    from exactbeta.running.evaluator import Evaluator
     from exactbeta.running.grids import assignments, parse_grids, single_values
+    from exactbeta.running.options import Running
 
     text, given = shared.one_expression(arguments)
     values = single_values(given)
     column = Column(text, values, exact)
-    evaluator = Evaluator([column], list(values), Notation(**numbers), engine, budget)
+    calculator = Calculator.of(Running(timeout=timeout, cache=cache).checked(), engine)
+    evaluator = Evaluator([column], list(values), Notation(**numbers), calculator, budget)
     evaluator.check_used(values, (n for grid in parse_grids(assignments(given)) for n in grid.uses))
-    evaluator.cache, evaluator.timeout = cache, Running(timeout=timeout).checked().timeout
     size = None if group is None else whole_number("the group size", group, 1, 100)
     result = evaluator.cell(column, evaluator.inputs(values)[0])
     if latex or size:

@@ -2,13 +2,15 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import lru_cache
 
 from flint import fmpq, fmpz
 
+from exactbeta.primitives.offset import Enclosure
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
-from exactbeta.support.errors import InputError, choose, clip
+from exactbeta.support.errors import InputError, Refused, choose, clip
 from exactbeta.support.literals import positional, scientific, spell
 from exactbeta.support.option_values import STYLES
 
@@ -21,6 +23,8 @@ FLOATS = {
     "binary128": Lattice(2, 113, -16494, 16271),
 }
 DEFAULT_DIGITS = 30
+_LONG = 1 << 2000  # from here FLINT writes a number faster, and Python soon refuses to
+_ZEROS = {-count: "0" * count for count in range(4)}
 
 
 def whole_number(what: str, value: object, least: int, most: int) -> int:
@@ -111,13 +115,30 @@ class Notation:
             return minus + "inf"
         if self.lattice.base == 2:
             return minus + self._float_text(m, exponent)
-        digits = str(m) if m.bit_length() < 2000 else str(fmpz(m))
+        digits = str(m) if m < _LONG else str(fmpz(m))
+        whole = exponent + len(digits)  # digits before the point
+        if exponent < 0 < whole:
+            return f"{minus}{digits[:whole]}.{digits[whole:]}"
+        if -4 < whole <= 0:
+            return f"{minus}0.{_ZEROS[whole]}{digits}"
         if self.decimals is not None:
             return minus + positional(digits, -self.decimals)
-        leading = exponent + len(digits) - 1
-        if -4 <= leading < len(digits):
-            return minus + positional(digits, exponent)
-        return minus + scientific(digits, fmpz(leading))
+        if not exponent:
+            return minus + digits
+        leading = whole - 1
+        return minus + scientific(digits, leading if abs(leading) < 1e99 else fmpz(leading))
+
+    def write_each(self, values: Sequence[Enclosure | Infinity]) -> list[str | None]:
+        """None stands for each that is undecided, or past a limit."""
+        write, lattice = self.write, self.lattice
+        quick = lattice.round_common(values) if lattice.is_common else [None] * len(values)
+        try:
+            return [
+                write(rounded) if (rounded := first or lattice.round(value)) else None
+                for first, value in zip(quick, values, strict=True)
+            ]
+        except Refused:
+            return [None for _ in values]
 
     def _float_text(self, m: int, exponent: int) -> str:
         assert self.float is not None

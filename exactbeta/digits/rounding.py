@@ -5,11 +5,13 @@ as whole numbers times a power of the base; a ball is never turned into a ration
 exponent could make unbounded.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable
+from math import floor, log10
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq, fmpz
 
-from exactbeta.primitives.offset import Offset
+from exactbeta.primitives.offset import Enclosure, Offset
 from exactbeta.primitives.protocol import Infinity, sign
 from exactbeta.support import limits
 from exactbeta.support.errors import Refused, choose
@@ -127,19 +129,42 @@ class Lattice(NamedTuple):
         unit = min(e, f)
         return m << (e - unit), unit, r << (f - unit)
 
-    def round(self, value: Any) -> Rounded | None:
+    @property
+    def is_common(self) -> bool:
+        return self.base == 10 and self.mode == "nearest" and 0 < (self.digits or 0) < 200
+
+    def round_common(self, values: Iterable[object]) -> list[Rounded | None]:
+        """On a common lattice, values of ordinary size in a few calls each; None for the rest."""
+        top = (self.digits or 0) - 1
+        least, most = _POWERS_OF_TEN[top : top + 2]
+        results: list[Rounded | None] = []
+        for value in values:
+            rounded, ball = None, arb(value) if type(value) is fmpq else value
+            if type(ball) is arb and 1e-99 < (size := abs(float(ball))) < 1e99:
+                shift = top - floor(log10(size))  # a guess, which the length of m checks
+                scaled = ball * _TENS[shift] if shift >= 0 else ball / _TENS[-shift]
+                if (nearest := (scaled + _OPEN_HALF).floor().unique_fmpz()) is not None:
+                    if least < (m := int(nearest)) < most:
+                        rounded = False, m, -shift
+                    elif least < -m < most:
+                        rounded = True, -m, -shift
+            results.append(rounded)
+        return results
+
+    def round(self, value: Enclosure | Infinity) -> Rounded | None:
         """What every number in an enclosure rounds to, or None if that is not yet plain."""
-        kind = type(value)
-        if kind is fmpq:
+        if self.is_common and (rounded := self.round_common([value])[0]):
+            return rounded
+        if type(value) is fmpq:
             return self._rational(value)
-        if kind is Infinity:
+        if type(value) is Infinity:
             return value.direction < 0, None, 0
-        ball = value.ball() if kind is Offset else value
+        ball = value.ball() if type(value) is Offset else value
         if not ball.is_finite():
             return None
         n, exponent, radius = self._integers(ball)
         rounded = self._nearby(n, exponent, radius)
-        if rounded is None and kind is Offset and not value.rest.contains(0):
+        if rounded is None and type(value) is Offset and not value.rest.contains(0):
             # The value is strictly to one side of its anchor, which the ball may not show.
             # Rounding is monotonic, so it is enough that the two ends round alike.
             side = sign(value.rest)
@@ -175,10 +200,12 @@ class Lattice(NamedTuple):
         return fmpq(m * _power(self.base, exponent))
 
 
-_POWERS_OF_TEN = [10**k for k in range(128)]
+_POWERS_OF_TEN = [10**k for k in range(300)]
+_TENS = [*map(arb, _POWERS_OF_TEN)]  # exact
+_OPEN_HALF = arb(0.5, 2**-60)  # its radius keeps a tie from having one floor
 
 
 def _power(base: int, exponent: int) -> int:
     if base == 2:
         return 1 << exponent
-    return _POWERS_OF_TEN[exponent] if exponent < 128 else int(fmpz(10) ** exponent)
+    return _POWERS_OF_TEN[exponent] if exponent < 300 else int(fmpz(10) ** exponent)

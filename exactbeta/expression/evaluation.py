@@ -68,6 +68,12 @@ class Prepared:
         _compute(moving, ar, known)
         return ar.rational(root) if type(root) is fmpq else known[root]
 
+    def whole(self, ar: Arithmetic[N], values: Mapping[str, N]) -> N:
+        """The value, given all the variables."""
+        return self.at(
+            ar, self.fixed(ar, values), values[self.inner] if self.inner else ar.integer(0)
+        )
+
     def value(self, ar: Arithmetic[N], values: Mapping[str, Term]) -> N:
         """The value where the variables are bound terms. The last outer ball is remembered."""
         outer = [values[name] for name in self.outer]

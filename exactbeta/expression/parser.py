@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactbeta.quantities import FUNCTIONS, QUANTITIES, Function
 from exactbeta.support import limits
-from exactbeta.support.errors import InputError, clip, suggestion
+from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
 from exactbeta.support.literals import LITERAL, literal, number
 
 from .terms import Node, Term, bind, variables
@@ -192,7 +192,7 @@ def check_bound(term: Term, bound: Collection[str]) -> Term:
         if name not in bound:
             hint = suggestion(name, [*bound, *_CALLABLE] if len(name) > 1 else bound)
             hint = hint or f"; give it one, as in {clip(name)}=1"
-            raise InputError(f"the variable '{clip(name)}' has no value{hint}")
+            raise UnboundVariable(f"the variable '{clip(name)}' has no value{hint}")
     return term
 
 

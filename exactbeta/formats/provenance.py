@@ -1,8 +1,7 @@
 """What a table says about itself, so that it can be computed again. See docs/tables.md."""
 
-import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from exactbeta.digits.notation import FLOATS, Notation
@@ -38,21 +37,6 @@ def comment_lines(provenance: Provenance) -> list[str]:
         for key, value in provenance.items()
         for entry in (value if key in _LISTS else [value])
     ]
-
-
-class InputDigest:
-    """The count and the SHA-256 of rows' input cells, each row joined by tabs and ended by LF."""
-
-    def __init__(self) -> None:
-        self.rows = 0
-        self._hash = hashlib.sha256()
-
-    def add(self, cells: Sequence[str]) -> None:
-        self.rows += 1
-        self._hash.update("\t".join(cells).encode() + b"\n")
-
-    def __str__(self) -> str:
-        return self._hash.hexdigest()
 
 
 def _from_comments(comments: Iterable[str]) -> Provenance:

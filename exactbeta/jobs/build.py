@@ -12,8 +12,8 @@ from exactbeta.formats.reading.row_file import read_lines, read_whole
 from exactbeta.formats.writing import escaping
 from exactbeta.formats.writing.files import write_text
 from exactbeta.formats.writing.layouts import Content, Layout, format_for, render
-from exactbeta.running.batches import RunOptions
-from exactbeta.support.errors import ExactBetaError, InputError, choose, clip
+from exactbeta.running.options import RunOptions
+from exactbeta.support.errors import ExactBetaError, InputError, choose, clip, located
 
 from .tables.table import Table, table
 
@@ -177,7 +177,7 @@ def build(
             title, description = document.get("title", "Tables"), document.get("description", "")
             write_text(index, _index(title, description, entries, index))
     except ExactBetaError as error:
-        raise type(error)(f"{where}: {error}") from None
+        raise located(error, where) from None
     except OSError as error:
         raise InputError(f"{where}: {error.strerror}") from None
     return outputs

@@ -4,7 +4,6 @@ from flint import arb
 
 from exactbeta.kernels import gamma
 
-from .elementary import EXP
 from .offset import collapsed
 from .protocol import Primitive
 
@@ -42,7 +41,7 @@ BETA = Primitive(  # of a, b > 0
     lambda a, b: gamma.beta(collapsed(a), collapsed(b)),
     exact=lambda ar, a, b: ar.beta(a, b),
     mpmath=lambda ar, a, b: ar.apply(lambda a, b: ar.methods.exp(ar.methods.log_beta(a, b)), a, b),
-    composite=lambda ar, a, b: ar[EXP](ar[LOG_BETA](a, b)),
+    composite=lambda ar, a, b: ar[GAMMA](a) * ar[GAMMA](b) / ar[GAMMA](a + b),
     positive=True,
 )
 DIGAMMA_DIFFERENCE = Primitive(  # off the poles

@@ -128,7 +128,7 @@ class Primitive:
     | `ball` | rationals and balls | a proven enclosure | |
     | `exact` | `Exact`, closed forms | a closed form | an opaque atom |
     | `mpmath` | `Mpmath`, estimates | the second opinion | a refusal |
-    | `direct` | balls | Arb's own enclosure, for many at once | `ball` on each |
+    | `direct` | balls | Arb's own enclosure, or NaN | `ball` on each |
     | `composite` | any arithmetic | the same value from other primitives | |
 
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the

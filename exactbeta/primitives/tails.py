@@ -1,6 +1,6 @@
 """The Beta distribution function, and its inverse."""
 
-from flint import arb
+from flint import arb, ctx
 
 from exactbeta.kernels.balls import ONE
 from exactbeta.kernels.beta_point import BetaPoint
@@ -20,11 +20,21 @@ def _lower_tail(x: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
     return _either(*tails(BetaPoint(collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))))
 
 
+def _by_series(x: arb, a: arb, b: arb) -> arb:
+    """Arb's own tail where it is quick, and keeps the complement's digits too; otherwise NaN."""
+    if float(x) < 0.6 and float(a) + float(b) < 200 and ctx.prec < 500:
+        tail = x.beta_lower(a, b, regularized=True)
+        if float(tail) < 0.9999 and tail.rel_accuracy_bits() > ctx.prec - 16:
+            return tail
+    return arb("nan")
+
+
 LOWER_TAIL = Primitive(  # I_x(a,b) for 0 < x < 1
     "cdf",
     _lower_tail,
     exact=lambda ar, x, a, b: ar.lower_tail(x, a, b),
     mpmath=lambda ar, x, a, b: ar.share(ar.methods.tails, x, a, b),
+    direct=_by_series,
     positive=True,
     rate=0,
 )

@@ -57,7 +57,12 @@ class Function:
 
     def guard(self, args: Sequence[Any]) -> int:
         """About how many bits cancel inside the formula, beyond the loop's own margin."""
-        sizes = [magnitude(x) if type(x) is fmpq and x.height_bits() > 5 else 0 for x in args]
+        sizes = [
+            (magnitude(x) if x.height_bits() > 5 else 0)
+            if type(x) is fmpq
+            else getattr(x, "size", 0)
+            for x in args
+        ]
         size = min(sizes[-2:]) if self.by_smaller_shape else max(sizes)
         return self.cancels * size if size > 5 else 0
 

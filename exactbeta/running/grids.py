@@ -1,8 +1,10 @@
 """Grids: the exact values that a variable takes, and the rows that several grids make."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -14,13 +16,17 @@ from exactbeta.expression import printer
 from exactbeta.expression.parser import check_commas, check_name, parse
 from exactbeta.expression.terms import Term, bind, operate, variables
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, ExactBetaError, InputError, clip
+from exactbeta.support.errors import DomainError, ExactBetaError, InputError, UnboundVariable, clip
 from exactbeta.support.literals import spell
+
+from .rows import Block, Row
 
 # {"n": "1..10", "p": [0.5, "1/3"]} or ["n=1..10", "p=0.5,1/3"]
 Grids: TypeAlias = Mapping[str, Any] | Iterable[str] | str
 
 _FLOOR = Lattice(10, None, 0, mode="down")
+# Rows in a block: enough to repay a pass over the expression, and few enough to stay in the cache.
+_SHORTEST_BLOCK, _LONGEST_BLOCK = 40, 2000
 _LONGEST_COUNT = 100_000  # outer values visited to count the rows of dependent grids
 
 
@@ -120,7 +126,9 @@ class Grid:
         try:
             self.items = [_item(part, bound) for part in split_items(self.text)]
         except ExactBetaError as error:
-            hint = " (a grid can use only the variables before it)" * ("no value" in str(error))
+            hint = " (a grid can use only the variables before it)" * isinstance(
+                error, UnboundVariable
+            )
             raise self._blamed(type(error)(f"{error}{hint}"), {}) from None
         self.has_range = any(isinstance(item, _Range) for item in self.items)
         self.terms: list[Term] = [
@@ -281,3 +289,30 @@ def count_rows(grids: Sequence[Grid]) -> int | None:
     if seen > limits.ROWS:
         raise InputError(f"a table must have at most {limits.ROWS} rows")
     return count and seen
+
+
+def grid_blocks(grids: Sequence[Grid]) -> Iterator[Block]:
+    """The grids' rows. A long run of the last grid is one block, in which the rest stay put."""
+    if not grids:
+        yield Block(range(1, 2), {})
+        return
+    *outer, inner = grids
+    kept = [*inner.values({})] if not inner.uses and inner.length({}) <= _LONGEST_BLOCK else None
+    first, columns = 1, defaultdict[str, list[Term]](list)
+    for given in combinations(outer, {}):
+        values = iter(kept or inner.values(given))
+        while run := [*islice(values, _LONGEST_BLOCK)]:
+            for name, value in given.items():
+                columns[name] += [value] * len(run)
+            columns[inner.name] += run
+            if (after := first + len(columns[inner.name])) > limits.ROWS + 1:
+                raise InputError(f"a table must have at most {limits.ROWS} rows")
+            if after - first >= _SHORTEST_BLOCK:
+                yield Block(range(first, after), dict(columns))
+                first, columns = after, defaultdict(list)
+    if columns:
+        yield Block(range(first, first + len(columns[inner.name])), dict(columns))
+
+
+def grid_rows(grids: Sequence[Grid]) -> Iterator[Row]:
+    return (block.row(i) for block in grid_blocks(grids) for i in range(len(block.places)))

@@ -17,6 +17,10 @@ class InputError(ExactBetaError, ValueError):
     """An expression, option, grid or file is malformed or past a limit."""
 
 
+class UnboundVariable(InputError):
+    """An expression uses a variable that has no value."""
+
+
 class DomainError(InputError):
     """The expression is well formed but has no value at these arguments."""
 
@@ -33,6 +37,19 @@ class NoClosedForm(Refused):
 
 class Unresolved(Refused):
     """This precision cannot settle a sign or a branch. The rounding loop retries."""
+
+
+class Stopped(Refused):
+    """A worker process ended in the middle of a call."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def located(error: ExactBetaError, place: str) -> ExactBetaError:
+    """The same kind of error, saying where it arose."""
+    return type(error)(f"{place}: {error}")
 
 
 def clip(text: str, width: int = 60) -> str:

@@ -8,7 +8,7 @@ from exactbeta.digits.decide import as_rational
 from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Term
 from exactbeta.support import limits
-from exactbeta.support.errors import ExactBetaError, InputError, clip
+from exactbeta.support.errors import ExactBetaError, InputError, UnboundVariable, clip
 
 from .json_rows import JsonRows
 from .row_file import LOOKAHEAD, Path, RowFile, read_lines
@@ -56,6 +56,6 @@ def cell_values(names: Sequence[str], cells: Sequence[str]) -> dict[str, Term]:
         try:
             values[name] = as_rational(parse_constant(cell))
         except ExactBetaError as error:
-            reason = f"got '{clip(cell)}'" if "the variable" in str(error) else f"but {error}"
+            reason = f"got '{clip(cell)}'" if isinstance(error, UnboundVariable) else f"but {error}"
             raise InputError(f"{name} must be a number, {reason}") from None
     return values

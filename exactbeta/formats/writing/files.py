@@ -1,5 +1,6 @@
 """Files that are either as they were or complete, whatever stops the process."""
 
+import io
 import os
 import re
 import shutil
@@ -81,4 +82,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
 
 def write_text(path: str | os.PathLike[str], pieces: Iterable[str]) -> None:
     with replacing(path) as stream:
-        stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+        text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
+        try:
+            text.writelines(pieces)
+        finally:
+            text.detach()

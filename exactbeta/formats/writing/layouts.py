@@ -14,8 +14,7 @@ from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
 from exactbeta.expression.parser import Parser
 from exactbeta.formats.provenance import Provenance, comment_lines
-from exactbeta.jobs.tables.pivot import held
-from exactbeta.running.columns import INVALID, REFUSED
+from exactbeta.running.rows import INVALID, REFUSED, held
 from exactbeta.support.errors import ExactBetaError, InputError, choose, clip, suggestion
 
 from . import escaping
@@ -112,9 +111,10 @@ def _delimited(content: Content, layout: Layout) -> Iterator[str]:
 
     if layout.header:
         yield line(map(escaping.spreadsheet_text, content.header))
+    is_plain = re.compile(r"(?:-?[0-9./]++(?:e-?[0-9]++)?(?:[,\t]|$))++").fullmatch
     for row in content.rows:
         text = delimiter.join(row)
-        if "(" in text or "-" in text:
+        if ("(" in text or "-" in text) and not is_plain(text):
             text = line(map(escaping.spreadsheet_value, row))[:-1]
         yield text + "\n"
 

@@ -10,10 +10,10 @@ from exactbeta.digits.decide import sign_of
 from exactbeta.expression import printer
 from exactbeta.expression.parser import check_bound
 from exactbeta.expression.terms import operate
-from exactbeta.jobs.tables.pivot import held
-from exactbeta.jobs.tables.table import TableOptions, split_options
 from exactbeta.running.batches import run
-from exactbeta.running.columns import Column, Evaluator, Row
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import Column
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import (
     Grid,
     Grids,
@@ -23,6 +23,8 @@ from exactbeta.running.grids import (
     parse_grids,
     single_values,
 )
+from exactbeta.running.options import TableOptions, split_options
+from exactbeta.running.rows import Row, held
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, choose, clip
 from exactbeta.support.option_values import LAWS
@@ -31,6 +33,8 @@ from .expansion import expand_given
 from .probes import Constants, Probes, constants_of
 from .residuals import Check, Residuals
 from .verdict import read_probes
+
+_LONGEST_VALUE = 1e6  # nominal microseconds; the default grid stops at a costlier one
 
 
 def cases(grids: Grids) -> Iterator[list[str]]:
@@ -112,9 +116,10 @@ def check(
     given = [*values.values(), *(term for grid in others for term in grid.terms), terms[0]]
     shown = constants_of(given, values)
     parsed = parse_grids([("n", _default_grid(shown, step))] * is_default + pairs)
-    evaluator = Evaluator(columns, names, notation, "ball", limits.BUDGET)
+    calculator = Calculator.of(running)
+    for_rows = calculator._replace(most=_LONGEST_VALUE) if is_default else calculator
+    evaluator = Evaluator(columns, names, notation, for_rows)
     evaluator.check_used(names, [*prior, *(name for grid in parsed for name in grid.uses)])
-    evaluator.cache, evaluator.timeout = running.cache, running.timeout
     if (count_rows(parsed) or 0) > limits.HELD_ROWS:
         raise InputError(f"a check must have at most {limits.HELD_ROWS} rows")
     rows = held((Row("", row) for row in combinations(parsed, {})), "a check")
@@ -127,7 +132,7 @@ def check(
 
     results, skipped, notes = [], [], []
     running = running._replace(jobs=1) if is_default else running
-    task = Residuals(evaluator, is_default)
+    task = Residuals(evaluator)
     for result in run(task, zip([None, *rows], rows, strict=False), running, len(rows)):
         if not isinstance(result, ExactBetaError):
             results.append(result)
@@ -143,5 +148,5 @@ def check(
     notes += [f"the default grid starts after {failure}" for failure in skipped[-1:]]
     scale = shown if order is not None else constants_of([*given, *terms], values)
     is_whole = all(type(n := row.values["n"]) is fmpq and n.q == 1 for row in rows)
-    probes = Probes(terms, others, scale, running.timeout, is_whole)
+    probes = Probes(terms, others, scale, calculator, is_whole)
     return Check(evaluator, parsed, results, notes, read_probes(probes), probes.reached)

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from exactbeta.digits.decide import decide, sign_of
-from exactbeta.digits.rounding import Lattice, Rounded
+from exactbeta.digits.rounding import Lattice
 from exactbeta.expression.terms import Term, bind, nodes_of, operate, variables
 from exactbeta.kernels.balls import plus_minus
-from exactbeta.running.columns import compute
+from exactbeta.running.calculator import Calculator
 from exactbeta.running.grids import Grid, combinations
 from exactbeta.support.errors import DomainError, ExactBetaError, Refused
-from exactbeta.support.work import Postponed, scope
 
 from .trend import FEWEST, STRIDE
 
@@ -57,14 +56,6 @@ def constants_of(terms: Iterable[Term], fixed: Mapping[str, Term]) -> Constants:
     return Constants(size, max(size, length), denominator)
 
 
-def _rounded(term: Term, lattice: Lattice, cost: float) -> Rounded:
-    try:
-        with scope(ceiling=cost):
-            return decide(term, lattice, "ball", False)
-    except Postponed:
-        raise Refused("a value would take more than a few seconds") from None
-
-
 class Probes:
     """Levels of n, each with 1.5 times the digits of the last.
 
@@ -77,11 +68,11 @@ class Probes:
         terms: Sequence[Term],
         grids: Sequence[Grid],
         constants: Constants,
-        timeout: float | None,
+        calculator: Calculator,
         is_whole: bool,
     ) -> None:
         """`terms` are the value, the claim and the error; `grids` give the other variables."""
-        self.terms, self.grids, self.timeout = terms, grids, timeout
+        self.terms, self.grids, self.calculator = terms, grids, calculator
         self.root = math.lcm(_ROUND, constants.denominator)
         # A constant c matters until n passes a power of c or 1/c, and shows only in its digit.
         lowest = max(_FIRST, fmpq(3 * constants.length + self.root.bit_length()))
@@ -110,9 +101,11 @@ class Probes:
         if values is None:
             raise DomainError("the grids have no value there")
         value, claim, error = (bind(term, values) for term in self.terms)
+        # Without the cache, how far the probes go does not depend on what ran before.
+        calculator = self.calculator._replace(cache=False, most=cost)
         ratio = operate("/", operate("-", value, claim), error)
         try:
-            negative, m, exponent = compute(self.timeout, _rounded, ratio, Lattice(2, bits), cost)
+            negative, m, exponent = calculator.rounded(ratio, Lattice(2, bits))
         except DomainError:
             if sign_of(error):
                 raise

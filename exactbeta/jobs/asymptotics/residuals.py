@@ -11,15 +11,14 @@ from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats.provenance import ENGINE_NOTES, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
-from exactbeta.running.columns import Evaluator, Row, cell_text, compute
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grid
-from exactbeta.support.errors import DomainError, ExactBetaError, Refused, clip
-from exactbeta.support.work import Postponed, scope
+from exactbeta.running.rows import Row
+from exactbeta.support.errors import DomainError, ExactBetaError, clip, located
 
 from .verdict import INCONCLUSIVE, INCONSISTENT, NOT_SHARP, Reading
 
 HEADER = ("value", "claim", "residual", "residual/error", "order")
-_LONGEST_VALUE = 2e6  # nominal microseconds; the default grid stops at a costlier one
 _ORDER, _PLOTTED = Notation(decimals=4), Notation(17)
 
 
@@ -33,12 +32,9 @@ class Residual(NamedTuple):
 @dataclass
 class Residuals:
     evaluator: Evaluator
-    is_default_grid: bool
 
     def _text(self, term: Term, notation: Notation) -> str:
-        return compute(
-            self.evaluator.timeout, cell_text, term, notation, "ball", self.evaluator.cache, None
-        )
+        return self.evaluator.calculator.text(term, notation)
 
     def _residual(self, values: Mapping[str, Term]) -> Term:
         return operate("-", *(bind(column.term, values) for column in self.evaluator.columns[:2]))
@@ -73,16 +69,11 @@ class Residuals:
 
     def __call__(self, pair: tuple[Row | None, Row]) -> Residual | ExactBetaError:
         try:
-            if not self.is_default_grid:
-                return self._row(*pair)
-            try:
-                with scope(ceiling=_LONGEST_VALUE):
-                    return self._row(*pair)
-            except Postponed:
-                raise Refused("it would take more than a few seconds") from None
+            return self._row(*pair)
         except ExactBetaError as error:
-            where = self.evaluator.where(pair[1], self.evaluator.inputs(pair[1].values)[1])
-            return type(error)(f"{where}: {error}")
+            return located(
+                error, self.evaluator.where("", self.evaluator.inputs(pair[1].values)[1])
+            )
 
 
 class Check:

@@ -11,11 +11,14 @@ from exactbeta.digits.notation import Notation, whole_number
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.jobs.golden.golden import golden
-from exactbeta.jobs.tables.sources import Recording, file_rows, open_source, prior_notes
-from exactbeta.running.batches import Running, RunOptions, run
-from exactbeta.running.columns import Column, Evaluator, Row
+from exactbeta.jobs.tables.sources import file_rows, open_source, prior_notes
+from exactbeta.running.batches import run
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import Column
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grids, assignments, parse_grids
-from exactbeta.support import limits
+from exactbeta.running.options import Running, RunOptions
+from exactbeta.running.rows import Recording, Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
 from .findings import Audit
@@ -31,13 +34,14 @@ def _file(
     header: Any,
     column: str | None,
     notation: Notation,
+    calculator: Calculator,
     keep_going: bool,
 ) -> tuple[Evaluator, Iterator[Row], list[str]]:
     pairs, values = assignments(grids), [column] if column else []
     file, names = open_source(source, header, [expression], pairs, values)
     parsed = parse_grids(pairs, names)
     bound = names + [grid.name for grid in parsed]
-    evaluator = Evaluator([Column(expression, bound)], bound, notation, "ball", limits.BUDGET)
+    evaluator = Evaluator([Column(expression, bound)], bound, notation, calculator)
     evaluator.check_used(bound, (name for grid in parsed for name in grid.uses))
     words = (
         ["regime"] if "regime" not in (*names, column) and file.index("regime") is not None else []
@@ -115,9 +119,15 @@ def audit(
         column = None if is_function else str(against)
         notation = Notation(float=float) if float else Notation(15)
         evaluator, rows, notes = _file(
-            expression, grids, source, header, column, notation, on_failure is not None
+            expression,
+            grids,
+            source,
+            header,
+            column,
+            notation,
+            Calculator.of(running),
+            on_failure is not None,
         )
-    evaluator.cache, evaluator.timeout = running.cache, running.timeout
     cells = PrintedColumn()
     if is_function:
         rows = Subject(against, evaluator, notes).called(rows)
@@ -128,8 +138,8 @@ def audit(
         printed = cells.lattice()
     name = getattr(against, "__name__", str(against))
     keep = whole_number("the number of worst rows", worst, 0, 10**5)
-    result = Audit(evaluator, name, allowed, keep, printed)
-    result.notes, shorter, example = notes, 0, None
+    result = Audit(evaluator, name, allowed, keep, printed, notes)
+    shorter, example = 0, None
     for judged in run(Judge(evaluator, allowed, printed), rows, running, total):
         if not isinstance(judged, ExactBetaError):
             result.record(judged)

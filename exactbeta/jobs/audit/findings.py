@@ -11,7 +11,7 @@ from exactbeta.digits.rounding import Lattice
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
 from exactbeta.kernels.balls import identity, magnitude
-from exactbeta.running.columns import Evaluator
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.support.errors import Refused, choose, clip
 from exactbeta.support.literals import literal, spell
 from exactbeta.support.work import scope
@@ -100,6 +100,7 @@ class Audit(Tally):
         max_error: fmpq,
         keep: int,
         printed: Lattice | None,
+        notes: list[str],
     ) -> None:
         super().__init__()
         self.expression, self.against = evaluator.columns[0].expression, against
@@ -112,7 +113,7 @@ class Audit(Tally):
         self.borderline: list[str] = []  # rows whose error cannot be told from the limit
         self.regimes: dict[str, Tally] = {}
         self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
-        self.notes: list[str] = []
+        self.notes = notes
         self._worst: list[Judgement] = []
 
     @property

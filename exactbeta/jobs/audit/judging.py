@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from exactbeta.digits.decide import decide, sign_of
+from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice, Rounded
 from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.kernels.balls import HALF, identity, plus_minus
 from exactbeta.primitives.protocol import Infinity
-from exactbeta.running.columns import Evaluator, Row, compute
+from exactbeta.running.evaluator import Evaluator
+from exactbeta.running.rows import Row
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, clip
+from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, clip, located
 from exactbeta.support.literals import number, significand
 from exactbeta.support.work import scope
 
@@ -80,9 +81,6 @@ class Judge:
     max_error: fmpq
     printed: Lattice | None = None  # of a column of decimals; None if each cell has its own
 
-    def _decide(self, term: Term, lattice: Lattice) -> Rounded:
-        return compute(self.evaluator.timeout, decide, term, lattice, "ball", self.evaluator.cache)
-
     def _claimed(self, got: str) -> tuple[Any, int, Lattice]:
         """The value as Infinity or (m, base, e), its bits, and what it should be rounded to."""
         notation = self.evaluator.notation
@@ -114,12 +112,16 @@ class Judge:
             is_short = 0 <= places < 1000 and abs(true) < 1e100  # or it would not fit in a report
             notation = Notation(decimals=places) if is_short else Notation(15)
             notation = Notation(lattice.digits) if lattice.digits else notation
-        rounded = notation.lattice.round(true) or self._decide(term, notation.lattice)
+        rounded = notation.lattice.round(true) or self.evaluator.calculator.rounded(
+            term, notation.lattice
+        )
         return rounded, notation.write(rounded)
 
     def _measure(self, term: Term, judged: Judgement) -> Judgement:
         claimed, bits, lattice = self._claimed(judged.got)
-        negative, m, exponent = self._decide(term, Lattice(2, bits + _SPARE_BITS))
+        negative, m, exponent = self.evaluator.calculator.rounded(
+            term, Lattice(2, bits + _SPARE_BITS)
+        )
         if m is None:
             right = "-inf" if negative else "inf"
             return judged._replace(expected=right).infinite(str(claimed) == right)
@@ -170,4 +172,4 @@ class Judge:
         except ExactBetaError as error:
             if kind != "value" and isinstance(error, DomainError):
                 return judged._replace(kind="skipped", failed=False)
-            return type(error)(f"{evaluator.where(row, inputs)}: {error}")
+            return located(error, evaluator.where(row.place, inputs))

@@ -19,9 +19,12 @@ from exactbeta.digits.notation import Notation
 from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Term, bind
 from exactbeta.primitives.protocol import Infinity
-from exactbeta.running.columns import Evaluator, Row, compute, to_float
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import to_float
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import split_items
-from exactbeta.support.errors import InputError, Refused, clip
+from exactbeta.running.rows import Row
+from exactbeta.support.errors import InputError, Stopped, clip
 
 from .judging import RAISED
 
@@ -119,11 +122,11 @@ class Subject:
             match = CALL.fullmatch(against)
             assert match is not None
             module, path, written = match.groups()
-            loaded, self.timeout = _load(module, path), evaluator.timeout
+            loaded, self.calculator = _load(module, path), evaluator.calculator
             self.function: Callable[..., Any] = partial(_call_named, module, path)
         else:  # a timeout's child process can find a function only by its name
             loaded = self.function = against
-            self.timeout = None
+            self.calculator = Calculator()
         self.by_name = written is None and _takes_by_name(loaded, names)
         self.arguments: Sequence[Term] = (
             names if written is None else [parse(x, names) for x in split_items(written)]
@@ -157,9 +160,9 @@ class Subject:
             else:
                 call = partial(self.function, *args)
             try:
-                got, kind = compute(self.timeout, _outcome, call, evaluator.notation)
-            except Refused as error:
-                got, kind = RAISED + str(error).removeprefix("not decided: "), ""
+                got, kind = self.calculator.within(_outcome, call, evaluator.notation)
+            except Stopped as error:
+                got, kind = RAISED + error.reason, ""
             note = f"the function returned {kind}, which was rounded to {self.format}"
             if kind.startswith("float") and kind[5:] != self.format[6:] and note not in self.notes:
                 self.notes.append(note)

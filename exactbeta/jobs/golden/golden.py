@@ -1,17 +1,20 @@
 """Golden values: seeded inputs that break implementations, with results right to the last bit."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Unpack
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
-from exactbeta.expression.terms import bind, variables
-from exactbeta.jobs.tables.sources import Recording
-from exactbeta.jobs.tables.table import Table, TableOptions, as_list, split_options
+from exactbeta.expression.terms import Term, variables
+from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES
-from exactbeta.running.batches import Running, run
-from exactbeta.running.columns import Column, Evaluator, Row, cell_text, compute
+from exactbeta.running.batches import run
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import Column
+from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grid, Grids, assignments, parse_grids
+from exactbeta.running.options import Running, TableOptions, as_list, split_options
+from exactbeta.running.rows import Recording, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import (
     DomainError,
@@ -20,6 +23,7 @@ from exactbeta.support.errors import (
     Refused,
     choose,
     clip,
+    located,
     suggestion,
 )
 from exactbeta.support.option_values import REGIMES
@@ -84,7 +88,7 @@ class Sampler:
                 )
                 sample[grid.name] = end
                 try:
-                    self._floats(sample, self.judge)
+                    self._floats({name: sample[name] for name in self.roles}, self.judge)
                 except DomainError as error:
                     failure = error
                     continue
@@ -117,11 +121,10 @@ class Sampler:
                 return True
         return False
 
-    def _floats(self, sample: Sample, notation: Notation) -> list[str]:
+    def _floats(self, sample: Mapping[str, Term], notation: Notation) -> list[str]:
         evaluator = self.evaluator
-        terms = (bind(column.term, sample) for column in evaluator.columns)
-        args = notation, evaluator.engine, evaluator.cache, None
-        return [compute(evaluator.timeout, cell_text, term, *args) for term in terms]
+        cells = (evaluator.subject(column, sample) for column in evaluator.columns)
+        return [evaluator.calculator.text(cell, notation) for cell in cells]
 
     def _row(self, index: int) -> list[str]:
         evaluator, regime = self.evaluator, self.regimes[index % len(self.regimes)]
@@ -152,7 +155,7 @@ class Sampler:
         try:
             return self._row(index)
         except ExactBetaError as error:
-            return type(error)(f"row {index + 1}: {error}")
+            return located(error, f"row {index + 1}")
 
     def rows(self, count: int, running: Running) -> Iterator[list[str]]:
         for row in run(self, range(count), running, count):
@@ -213,8 +216,7 @@ def golden(
         raise InputError("the columns have no variable to sample")
     bounds = parse_grids(pairs, [name for name in names if name not in gridded])
     names += [name for name in gridded if name not in names]
-    evaluator = Evaluator(parsed, names, notation, engine, limits.BUDGET)
+    evaluator = Evaluator(parsed, names, notation, Calculator.of(running, engine))
     evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))
-    evaluator.cache, evaluator.timeout = running.cache, running.timeout
     wanted = [part.strip() for text in as_list(regimes) for part in text.split(",")]
     return GoldenTable(Sampler(evaluator, bounds, seed, wanted), count, running)

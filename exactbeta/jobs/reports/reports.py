@@ -9,9 +9,9 @@ from exactbeta.expression import printer
 from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats.writing.layouts import Content, Layout, render
-from exactbeta.jobs.tables.table import TableOptions, split_options
-from exactbeta.running.columns import cell_text, compute
+from exactbeta.running.calculator import Calculator
 from exactbeta.running.grids import split_items
+from exactbeta.running.options import TableOptions, split_options
 from exactbeta.support.errors import DomainError, InputError, clip, suggestion
 
 Prior = str | Beta | Sequence[Argument]
@@ -72,16 +72,13 @@ class Report:
     ) -> str:
         """The report, in any table format. A line that has no value says "undefined"."""
         notation, running = split_options(options)
+        calculator = Calculator.of(running, engine)
         rows = [[label, fact, "", ""] for label, fact in self.facts.items()]
         for line in self.lines:
             for unit in ("bits", "nats") if line.is_information else ("",):
                 try:
                     term = operate("bits", self._term(line)) if unit == "bits" else self._term(line)
-                    args = term, notation, engine, running.cache, None
-                    value, expression = (
-                        compute(running.timeout, cell_text, *args),
-                        printer.text(term),
-                    )
+                    value, expression = calculator.text(term, notation), printer.text(term)
                 except DomainError:
                     value, expression = "undefined", ""
                 rows.append([line.label, value, unit, expression])

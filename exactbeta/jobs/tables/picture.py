@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import coordinates, literal_text, panels, signed_log
-from exactbeta.running.columns import Evaluator
+from exactbeta.running.evaluator import Evaluator
+from exactbeta.running.rows import held
 from exactbeta.support.errors import InputError
-
-from .pivot import held
 
 _MOST_CURVES = 60
 

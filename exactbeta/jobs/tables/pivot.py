@@ -1,19 +1,12 @@
 """Two-way tables: one variable's values run across the top."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 
-from exactbeta.running.columns import Evaluator, Row, V
+from exactbeta.running.evaluator import Evaluator
+from exactbeta.running.rows import Row, held
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, choose
-
-
-def held(rows: Iterable[V], what: str) -> list[V]:
-    """All the rows in memory, for a layout that cannot stream."""
-    kept = list(islice(rows, limits.HELD_ROWS + 1))
-    if len(kept) > limits.HELD_ROWS:
-        raise InputError(f"{what} must have at most {limits.HELD_ROWS} rows")
-    return kept
 
 
 class Pivot:

@@ -1,29 +1,17 @@
-"""Sources of rows: grids, a file, or rows that were made once and are replayed."""
+"""Sources of rows: a file's columns, with the grids that add to them."""
 
-import pickle
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import Generic
 
 from exactbeta.expression.parser import Parser, names_in
 from exactbeta.expression.terms import variables
-from exactbeta.formats.provenance import InputDigest
+from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Path, RowFile
 from exactbeta.quantities import FUNCTIONS, QUANTITIES
-from exactbeta.running.columns import Column, Row, V, split_column
+from exactbeta.running.columns import Column, split_column
 from exactbeta.running.grids import Grid, combinations
-from exactbeta.support import limits
+from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError
-
-
-def grid_rows(grids: Sequence[Grid]) -> Iterator[Row]:
-    for number, values in enumerate(combinations(grids, {}), 1):
-        if number > limits.ROWS:
-            raise InputError(f"a table must have at most {limits.ROWS} rows")
-        yield Row(f"row {number}", values)
 
 
 def _inputs(name: str) -> tuple[str, ...] | None:
@@ -66,8 +54,6 @@ def open_source(
     also: Sequence[str] = (),
 ) -> tuple[RowFile, list[str]]:
     """A file, and the variables that it must supply to these columns and grids."""
-    from exactbeta.formats.reading.opening import open_rows
-
     file = open_rows(path)
     given = header.split(",") if isinstance(header, str) else header
     given = given and [name.strip() for name in given]
@@ -112,8 +98,6 @@ def file_rows(
     keep_going: bool = False,
 ) -> Iterator[Row]:
     """Each row of a file with each of the grids'. Columns `words` and `numbers` come as texts."""
-    from exactbeta.formats.reading.opening import cell_values
-
     carried = len(words) + len(numbers)
     empty = True
     for place, cells in file.rows([*words, *numbers, *names], len(words)):
@@ -129,35 +113,3 @@ def file_rows(
             yield Row(f"{file.name}, {place}", values, tuple(cells[:carried]))
     if empty:
         raise InputError(f"{file.name} has no rows")
-
-
-class Recording(Generic[V]):
-    """Rows kept in a temporary file, and the digest of their inputs for the provenance."""
-
-    def __init__(self, rows: Iterable[V], inputs: Callable[[V], Sequence[str]]) -> None:
-        self.digest = InputDigest()
-        self.file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self.file.close)
-        rows = iter(rows)
-        try:
-            while batch := list(islice(rows, 1000)):
-                for row in batch:
-                    self.digest.add(inputs(row))
-                if self.digest.rows > limits.ROWS:
-                    raise InputError(f"a table must have at most {limits.ROWS} rows")
-                pickle.dump(batch, self.file)
-            self.file.flush()
-        except OSError as error:
-            raise InputError(f"cannot write a temporary file: {error.strerror}") from None
-        self.end = self.file.tell()
-
-    def __reduce__(self) -> tuple[type[list[V]], tuple[list[V]]]:
-        return list, (list(self),)
-
-    def __iter__(self) -> Iterator[V]:
-        position = 0
-        while position < self.end:
-            self.file.seek(position)
-            batch = pickle.load(self.file)  # our own nameless file
-            position = self.file.tell()
-            yield from batch

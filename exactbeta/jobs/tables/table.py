@@ -1,41 +1,34 @@
 """Tables: what to compute, and the ways to get it out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypedDict, Unpack
+from itertools import chain
+from typing import Unpack
 
-from exactbeta.digits.notation import Notation, whole_number
-from exactbeta.formats.provenance import ENGINE_NOTES, InputDigest, Provenance, describe
+from exactbeta.digits.notation import whole_number
+from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, format_for, render
 from exactbeta.quantities import FUNCTIONS
-from exactbeta.running.batches import Running, RunOptions, run
-from exactbeta.running.columns import Column, Evaluator, Row
-from exactbeta.running.grids import Grid, Grids, assignments, count_rows, parse_grids
+from exactbeta.running.batches import run_batches
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import Column
+from exactbeta.running.evaluator import Evaluator, Failed
+from exactbeta.running.grids import (
+    Grid,
+    Grids,
+    assignments,
+    count_rows,
+    grid_blocks,
+    grid_rows,
+    parse_grids,
+)
+from exactbeta.running.options import Running, TableOptions, as_list, split_options
+from exactbeta.running.rows import Block, InputDigest, Recording, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
 from .pivot import Pivot
-from .sources import Recording, file_rows, grid_rows, open_source, prior_notes
-
-
-class NumberOptions(TypedDict, total=False):
-    """The keywords of `Notation`, for the functions that pass them on."""
-
-    digits: int | None
-    decimals: int | None
-    float: str | None
-    round: str
-    style: str | None
-
-
-class TableOptions(NumberOptions, RunOptions, total=False):
-    pass
-
-
-def split_options(options: TableOptions) -> tuple[Notation, Running]:
-    numbers = {key: value for key, value in options.items() if key in Notation.__slots__}
-    running = {key: value for key, value in options.items() if key not in numbers}
-    return Notation(**numbers), Running(**running).checked()  # type: ignore[arg-type]
+from .sources import file_rows, open_source, prior_notes
 
 
 class Table:
@@ -50,10 +43,11 @@ class Table:
         running: Running,
         listed: Iterable[Row] | None = None,
         pivot: str | None = None,
+        source: Path | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         """The rows are those of `grids`, unless they are `listed`."""
         self.evaluator, self.running = evaluator, running
-        evaluator.cache, evaluator.timeout = running.cache, running.timeout
         self.header = [
             *self.words,
             *evaluator.names,
@@ -62,13 +56,13 @@ class Table:
         for name in self.header:
             if self.header.count(name) > 1:
                 raise InputError(f"two columns are named '{clip(name)}'; use EXPR as LABEL")
-        self.notes: list[str] = []  # what the user should be told about how it was read
+        self.notes = [*notes]  # what the user should be told about how it was read
         self.failures = {2: 0, 3: 0}  # failed cells under `keep_going`, by exit code
         self.on_failure: Callable[[ExactBetaError], None] | None = None
-        self.source: Path | None = None
+        self.source = source
 
         self.provenance: Provenance = describe(evaluator.columns, grids, evaluator.notation)
-        self.provenance["engine"] = ENGINE_NOTES[evaluator.engine]
+        self.provenance["engine"] = ENGINE_NOTES[evaluator.calculator.engine]
         self._grids, self._rows = grids, listed
         self.length = count_rows(grids) if listed is None else None
         self.pivot = None if pivot is None else Pivot(pivot, evaluator)
@@ -91,16 +85,25 @@ class Table:
 
     def long_rows(self) -> Iterator[list[str]]:
         """One row for each combination of inputs, whether or not the table is pivoted."""
-        rows = grid_rows(self._grids) if self._rows is None else self._rows
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[list[list[str]]]:
+        items: Iterable[Block | Row] = (
+            grid_blocks(self._grids) if self._rows is None else self._rows
+        )
         self.failures = {2: 0, 3: 0}
-        for cells, failures in run(self.evaluator, rows, self.running, self.length):
-            for failure in failures:
-                if not self.evaluator.keep_going:
-                    raise failure
-                self.failures[failure.exit_code] += 1
-                if self.on_failure:
-                    self.on_failure(failure)
-            yield cells
+        for rows in run_batches(self.evaluator, items, self.running, self.length):
+            if Failed not in map(type, rows):
+                yield rows
+                continue
+            for row in rows:
+                for error in row.errors if isinstance(row, Failed) else ():
+                    if not self.evaluator.keep_going:
+                        raise error
+                    self.failures[error.exit_code] += 1
+                    if self.on_failure:
+                        self.on_failure(error)
+                yield [[*row]]
 
     def __iter__(self) -> Iterator[list[str]]:
         return iter(self.content().rows)
@@ -144,10 +147,6 @@ class Table:
         return self.text()
 
 
-def as_list(columns: str | Iterable[str]) -> list[str]:
-    return [columns] if isinstance(columns, str) else list(columns)
-
-
 def table(
     columns: str | Iterable[str],
     grids: Grids = (),
@@ -179,10 +178,9 @@ def table(
     parsed = parse_grids(pairs, from_file)
     names = from_file + [grid.name for grid in parsed]
     budget = whole_number("the budget", budget, 100, limits.MAX_BUDGET)
-    evaluator = Evaluator([Column(t, names, exact) for t in texts], names, notation, engine, budget)
+    read = [Column(text, names, exact) for text in texts]
+    evaluator = Evaluator(read, names, notation, Calculator.of(running, engine), budget, keep_going)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
-    evaluator.keep_going = keep_going
     listed = None if file is None else file_rows(file, from_file, parsed, keep_going=keep_going)
-    result = Table(evaluator, parsed, running, listed, pivot=pivot)
-    result.notes, result.source = prior_notes(evaluator.columns, from_file), source
-    return result
+    notes = prior_notes(evaluator.columns, from_file)
+    return Table(evaluator, parsed, running, listed, pivot, source, notes)

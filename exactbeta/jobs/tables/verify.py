@@ -6,29 +6,22 @@ from typing import Unpack
 
 from exactbeta.digits.notation import FLOATS, Notation
 from exactbeta.expression.parser import check_name, parse_constant
-from exactbeta.expression.terms import Term, bind
+from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats import provenance
 from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Cells, Path
-from exactbeta.running.batches import Running, RunOptions, run
-from exactbeta.running.columns import (
-    INVALID,
-    REFUSED,
-    Column,
-    Evaluator,
-    Row,
-    cell_text,
-    compute,
-    mark,
-    to_float,
-)
-from exactbeta.running.grids import count_rows, parse_grids
+from exactbeta.running.batches import run
+from exactbeta.running.calculator import Calculator
+from exactbeta.running.columns import Column, to_float
+from exactbeta.running.evaluator import Evaluator, mark
+from exactbeta.running.grids import count_rows, grid_rows, parse_grids
+from exactbeta.running.options import Running, RunOptions
+from exactbeta.running.rows import INVALID, REFUSED, InputDigest, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, Refused, clip
 from exactbeta.support.literals import number, significand
 
 from .pivot import Pivot
-from .sources import grid_rows
 
 _KEPT = 1000  # messages kept of each kind; all are counted
 _WINDOW = 50_000  # how far a row may have moved and still be recognised
@@ -89,22 +82,16 @@ class _Checker:
         return bool(to_float(value, lattice) == to_float(expected, lattice))
 
     def _closed_form_fault(self, term: Term, found: str) -> str | None:
-        evaluator = self.evaluator
-        written = parse_constant(found)
-
-        def text(term: Term, budget: int | None) -> str:
-            args = term, Notation(40), evaluator.engine, False, budget
-            return compute(evaluator.timeout, cell_text, *args)
-
-        if (digits := text(term, None)) != text(written, None):
+        calculator, written = self.evaluator.calculator, parse_constant(found)
+        if (digits := calculator.text(term, Notation(40))) != calculator.text(
+            written, Notation(40)
+        ):
             return f"an expression for {digits}"
-        if evaluator.engine == "ball":
-            right = text(term, limits.BUDGET + 2 * len(found))
-            if (
-                found != right
-                and text(parse_constant(f"({found})-({right})"), limits.MAX_BUDGET) != "0"
-            ):
-                return right
+        if calculator.engine == "ball":
+            right = calculator.closed_form(term, limits.BUDGET + 2 * len(found))
+            if found != right:
+                gap = operate("-", written, parse_constant(right))
+                return None if calculator.closed_form(gap, limits.MAX_BUDGET) == "0" else right
         return None
 
     def _fault(self, column: Column, values: Mapping[str, Term], found: str) -> str | None:
@@ -146,7 +133,7 @@ class _Checker:
                     f"found {clip(found)}, but {error}",
                     not isinstance(error, Refused),
                 )
-            where = evaluator.where(Row(place, {}), inputs)
+            where = evaluator.where(place, inputs)
             messages.append((f"{where}, column {clip(column.label)}: {problem}", is_fault))
         return place, words + inputs, messages, marked
 
@@ -190,7 +177,7 @@ class _Order:
         return False
 
     def _report(self, place: str, inputs: Iterable[str], problem: str) -> None:
-        self.result.add(f"{self.evaluator.where(Row(place, {}), [*inputs])}: {problem}")
+        self.result.add(f"{self.evaluator.where(place, [*inputs])}: {problem}")
 
     def found(self, place: str, inputs: tuple[str, ...]) -> None:
         self._read_ahead(inputs)
@@ -228,7 +215,7 @@ def verify(
     A column that the header does not describe keeps it from being `ok`, unless `ignore` names it.
     """
     running = Running(**options).checked()
-    file = open_rows(path)
+    calculator, file = Calculator.of(running._replace(cache=False), engine), open_rows(path)
     stated = provenance.read(file)
     is_listed = "sha256" in stated
     try:
@@ -239,12 +226,11 @@ def verify(
         if is_listed:
             names = [*map(check_name, stated.get("variables", "").split())]
         columns = [Column(text, names) for text in stated["column"]]
-        evaluator = Evaluator(columns, names, provenance.notation_of(stated), engine, limits.BUDGET)
+        evaluator = Evaluator(columns, names, provenance.notation_of(stated), calculator)
         total = provenance.count(stated, "rows") if is_listed else count_rows(grids)
         pivot = Pivot(stated["pivot"], evaluator) if "pivot" in stated else None
     except InputError as error:
         raise InputError(f"{file.name}, in its provenance: {error}") from None
-    evaluator.cache, evaluator.timeout = False, running.timeout
     words = stated.get("words", "").split()
 
     expected: Iterable[Row] = () if is_listed else grid_rows(grids)
@@ -264,7 +250,7 @@ def verify(
     known = {*map(file.index, pivot.header() if pivot else header)}
     known |= {*map(file.index, [ignore] if isinstance(ignore, str) else ignore)}
     result.unchecked = [name for i, name in enumerate(file.header) if i not in known and name]
-    order, digest = _Order(expected, evaluator, result), provenance.InputDigest()
+    order, digest = _Order(expected, evaluator, result), InputDigest()
     checker = _Checker(evaluator, len(words), "failures" in stated)
     for place, inputs, messages, marked in run(checker, records, running, total):
         result.rows += 1

@@ -1,0 +1,179 @@
+"""Rows of inputs to rows of cells."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactbeta.arithmetic.batch import Vector, each
+from exactbeta.digits.decide import first_precision
+from exactbeta.digits.notation import FLOATS, Notation
+from exactbeta.expression import printer
+from exactbeta.expression.evaluation import Cell, Prepared
+from exactbeta.expression.parser import check_bound, parse_constant
+from exactbeta.expression.terms import Term, bind, count_leaves, variables
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.support import limits
+from exactbeta.support.errors import ExactBetaError, InputError, clip, located
+from exactbeta.support.literals import spell
+from exactbeta.support.work import scope
+
+from .calculator import Calculator
+from .columns import Column, to_float
+from .rows import INVALID, REFUSED, Block, Row
+
+# Many cells are tried at once only where the cost of a cell's own loop would show.
+_BATCH_BITS = 600
+
+
+class Failed(list[str]):
+    """A row's cells, some of which are marks."""
+
+    def __init__(self, cells: Iterable[str], errors: list[ExactBetaError]) -> None:
+        super().__init__(cells)
+        self.errors = errors
+
+
+def mark(error: ExactBetaError) -> str:
+    return INVALID if isinstance(error, InputError) else REFUSED
+
+
+class _Inputs(NamedTuple):
+    """One variable's values in a block."""
+
+    given: list[Term]
+    seen: list[Term]
+    texts: list[str]
+    number: Vector | fmpq | None  # all of them as one number, if they are short rationals
+
+
+class Evaluator:
+    """It is what travels to worker processes."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        names: Sequence[str],
+        notation: Notation,
+        calculator: Calculator,
+        budget: int = limits.BUDGET,
+        keep_going: bool = False,
+    ) -> None:
+        if not columns:
+            raise InputError("give at least one column, as in: table 'beta(a,b)' a=1..3 b=1/2")
+        self.columns, self.names, self.notation = columns, names, notation
+        self.calculator, self.budget, self.keep_going = calculator, budget, keep_going
+        self.counts = {
+            leaf for column in columns for leaf in count_leaves(column.term) if type(leaf) is str
+        }
+        for column in columns:
+            check_bound(column.term, names)
+            if notation.float:
+                column.check_literals(notation.float)
+        self.prepared = {c: Prepared(c.term, names[-1] if names else None) for c in columns}
+        self._last: dict[str, _Inputs] = {}  # an inner grid comes round again and again
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last": {}}
+
+    def check_used(self, names: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
+        used = {*elsewhere, *(name for column in self.columns for name in variables(column.term))}
+        for name in names:
+            if name not in used:
+                raise InputError(f"the variable '{name}' is given but not used")
+
+    def _input(self, name: str, value: Term) -> tuple[Term, str]:
+        """A value as the columns see it, and as it is written."""
+        if self.notation.float is None or (name in self.counts and type(value) is fmpq):
+            return value, spell(value) if type(value) is fmpq else printer.text(value)
+        nearest = to_float(value, FLOATS[self.notation.float])
+        seen = parse_constant(str(nearest)) if isinstance(nearest, Infinity) else nearest
+        return seen, self.notation.write_input(nearest)
+
+    def inputs(self, values: Mapping[str, Term]) -> tuple[Mapping[str, Term], list[str]]:
+        """Likewise, for a row's values."""
+        if not values:
+            return values, [INVALID] * len(self.names)
+        seen, texts = {}, []
+        for name in self.names:
+            seen[name], text = self._input(name, values[name])
+            texts.append(text)
+        return seen, texts
+
+    def subject(self, column: Column, values: Mapping[str, Term]) -> Cell:
+        return Cell(self.prepared[column], values)
+
+    def cell(self, column: Column, values: Mapping[str, Term]) -> str:
+        if column.exact:
+            return self.calculator.closed_form(bind(column.term, values), self.budget)
+        return self.calculator.text(self.subject(column, values), self.notation)
+
+    def where(self, place: str, texts: Sequence[str]) -> str:
+        pairs = zip(self.names, texts, strict=False)
+        given = ", ".join(f"{name}={clip(text, 40)}" for name, text in pairs)
+        return f"{place} ({given})" if place and given else place or given
+
+    def _block_inputs(self, name: str, given: list[Term]) -> _Inputs:
+        if (last := self._last.get(name)) and last.given == given:
+            return last
+        if given[0] is given[-1] and given.count(given[0]) == len(given):
+            value, text = self._input(name, given[0])
+            number = value if type(value) is fmpq else None
+            return _Inputs(given, [value] * len(given), [text] * len(given), number)
+        seen, texts = map(list, zip(*map(partial(self._input, name), given), strict=True))
+        self._last[name] = found = _Inputs(given, seen, texts, Vector.of_rationals(seen))
+        return found
+
+    def _at_once(self, column: Column, inputs: Mapping[str, _Inputs], count: int) -> list[Any]:
+        """A first attempt at a column's cells, all together. None stands for each that is left."""
+        prepared, lattice = self.prepared[column], self.notation.lattice
+        numbers = {name: x.number for name, x in inputs.items() if x.number is not None}
+        is_plain = self.calculator.engine == "ball" and not (
+            self.calculator.timeout or column.exact
+        )
+        if not is_plain or len(numbers) < len(inputs) or lattice.bits() > _BATCH_BITS:
+            return [None] * count
+        with scope(first_precision(lattice)):
+            values = each(prepared.whole, numbers, count, limits.WORTH_STORING)
+            return self.notation.write_each(values)
+
+    def _completed(self, place: str, values: Mapping[str, Term], cells: list[Any]) -> list[str]:
+        errors = []
+        for index, column in enumerate(self.columns, len(self.names)):
+            try:
+                cells[index] = cells[index] or self.cell(column, values)
+            except ExactBetaError as error:
+                label = f", column {clip(column.label, 40)}" if len(self.columns) > 1 else ""
+                errors.append(located(error, self.where(place, cells) + label))
+                cells[index] = mark(error)
+                if not self.keep_going:
+                    break
+        return Failed(cells, errors) if errors else cells
+
+    def _block(self, block: Block) -> list[list[str]]:
+        inputs = {name: self._block_inputs(name, block.values[name]) for name in self.names}
+        cells = [self._at_once(column, inputs, len(block.places)) for column in self.columns]
+        rows = [*map(list, zip(*(x.texts for x in inputs.values()), *cells, strict=True))]
+        if not all(map(all, cells)):
+            for index, row in enumerate(rows):
+                if None in row:
+                    values = {name: x.seen[index] for name, x in inputs.items()}
+                    rows[index] = self._completed(block.place(index), values, row)
+                    if type(rows[index]) is Failed and not self.keep_going:
+                        return rows[: index + 1]
+        return rows
+
+    def __call__(self, batch: Sequence[Block | Row]) -> list[list[str]]:
+        """The rows' cells: the inputs, then the values."""
+        rows: list[list[str]] = []
+        items: Any
+        for kind, items in groupby(batch, lambda x: Block if type(x) is Block else bool(x.problem)):
+            if kind is True:
+                cells = [INVALID] * (len(self.names) + len(self.columns))
+                rows += [Failed(cells, [InputError(f"{x.place}: {x.problem}")]) for x in items]
+            else:
+                for block in items if kind is Block else [Block.of([*items])]:
+                    rows += self._block(block)
+        return rows

@@ -1,0 +1,63 @@
+"""The keywords that the jobs share."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+from exactbeta.digits.notation import Notation, whole_number
+from exactbeta.support.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+class RunOptions(TypedDict, total=False):
+    """The keywords of `Running`, for the functions that pass them on."""
+
+    jobs: int | None
+    executor: "Executor | None"
+    scheduler: str | None
+    timeout: float | None
+    cache: bool
+    progress: bool
+
+
+class Running(NamedTuple):
+    """How to run. None of this can change a digit."""
+
+    jobs: int | None = 1  # None: all cores, once the work repays it
+    executor: "Executor | None" = None
+    scheduler: str | None = None  # the address of a Dask scheduler
+    timeout: float | None = None  # seconds for one value
+    cache: bool = True
+    progress: bool = False
+
+    def checked(self) -> "Running":
+        if self.jobs is not None:
+            whole_number("jobs", self.jobs, 1, 1024)
+        if self.timeout is not None and not 1e-6 <= self.timeout <= 1e8:
+            raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {self.timeout}")
+        return self
+
+
+class NumberOptions(TypedDict, total=False):
+    """The keywords of `Notation`, for the functions that pass them on."""
+
+    digits: int | None
+    decimals: int | None
+    float: str | None
+    round: str
+    style: str | None
+
+
+class TableOptions(NumberOptions, RunOptions, total=False):
+    pass
+
+
+def split_options(options: TableOptions) -> tuple[Notation, Running]:
+    numbers = {key: value for key, value in options.items() if key in Notation.__slots__}
+    running = {key: value for key, value in options.items() if key not in numbers}
+    return Notation(**numbers), Running(**running).checked()  # type: ignore[arg-type]
+
+
+def as_list(texts: str | Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
