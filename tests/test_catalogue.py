@@ -1,0 +1,123 @@
+"""Every quantity against a value that its formula did not make: a sum, an integral, or mpmath."""
+
+from math import comb
+
+import pytest
+from numbers_for_tests import close, mp
+
+import exactbeta as xb
+from exactbeta.quantities import QUANTITIES
+
+AT = {"a": "7/2", "b": "9/4", "c": 2, "d": 3, "x": "3/10", "y": "5/3", "p": "2/5", "q": "1/5"}
+AT |= {"n": 6, "k": 2, "s": 0}
+a, b, c, d, x, y, p, q, n, k, s = (mp.mpf(mp.mpmathify(str(value))) for value in AT.values())
+n, k = int(n), int(k)
+
+
+def integral(f, low=0, high=1):
+    return mp.quad(f, [low, high])
+
+
+def kernel(t):
+    return t ** (a - 1) * (1 - t) ** (b - 1)
+
+
+SCALE = integral(kernel)
+
+
+def density(t):
+    return kernel(t) / SCALE
+
+
+def mean(f):
+    return integral(lambda t: f(t) * density(t) if 0 < t < 1 else 0)
+
+
+def h(t):
+    return -t * mp.log(t) - (1 - t) * mp.log(1 - t)
+
+
+def chance(heads, rate):
+    return rate**heads * (1 - rate) ** (n - heads)
+
+
+def length(heads):
+    return -mp.log(mean(lambda t: chance(heads, t)))
+
+
+def hindsight(heads):
+    return -mp.log(chance(heads, mp.mpf(heads) / n))
+
+
+def over_counts(f):
+    return mp.fsum(comb(n, j) * chance(j, p) * f(j) for j in range(n + 1))
+
+
+def root(level):
+    return mp.findroot(lambda t: integral(density, 0, t) - level, 0.5)
+
+
+M = mean(lambda t: t)
+VARIANCE = mean(lambda t: (t - M) ** 2)
+STEP = mp.sqrt(M * (1 - (2 * M - 1)) ** 2 + (1 - M) * (-1 - (2 * M - 1)) ** 2)
+REFERENCES = {
+    "beta": lambda: SCALE,
+    "log_beta": lambda: mp.log(SCALE),
+    "gamma": lambda: mp.gamma(x),
+    "log_gamma": lambda: mp.loggamma(x),
+    "digamma": lambda: mp.diff(mp.loggamma, x),
+    "digamma_difference": lambda: mp.nsum(lambda j: 1 / (j + y) - 1 / (j + x), [0, mp.inf]),
+    "binomial": lambda: comb(n, k),
+    "pdf": lambda: density(x),
+    "log_pdf": lambda: mp.log(density(x)),
+    "cdf": lambda: integral(density, 0, x),
+    "log_cdf": lambda: mp.log(integral(density, 0, x)),
+    "sf": lambda: integral(density, x),
+    "log_sf": lambda: mp.log(integral(density, x)),
+    "quantile": lambda: root(q),
+    "mean": lambda: M,
+    "median": lambda: root(0.5),
+    "mode": lambda: mp.findroot(lambda t: mp.diff(kernel, t), 0.6),
+    "variance": lambda: VARIANCE,
+    "std": lambda: mp.sqrt(VARIANCE),
+    "predictive": lambda: mean(lambda t: t * chance(k, t)) / mean(lambda t: chance(k, t)),
+    "entropy": lambda: h(p),
+    "surprisal": lambda: mp.log(1 / p),
+    "expected_entropy": lambda: mean(h),
+    "mutual_information": lambda: h(M) - mean(h),
+    "information_gain": lambda: mean(lambda t: (1 - t) / (1 - M) * mp.log((1 - t) / (1 - M))),
+    "geometric_information": lambda: VARIANCE * -mp.diff(h, M, 2) / 2,
+    "cumulative_information": lambda: (
+        mp.fsum(comb(n, j) * mp.exp(-length(j)) * length(j) for j in range(n + 1)) - n * mean(h)
+    ),
+    "kl": lambda: mean(lambda t: mp.log(density(t) / (12 * t * (1 - t) ** 2))),
+    "differential_entropy": lambda: -mean(lambda t: mp.log(density(t))),
+    "fisher_information": lambda: -mp.diff(h, p, 2),
+    "fisher_length": lambda: integral(lambda u: 2 / mp.sqrt(1 - u * u), 0, mp.sqrt(p)),
+    "velocity": lambda: mean(lambda t: t - (1 - t)),
+    "mass": lambda: STEP,
+    "lorentz_factor": lambda: 1 / STEP,
+    "sequence_probability": lambda: mean(lambda t: chance(k, t)),
+    "code_length": lambda: length(k),
+    "known_code_length": lambda: -mp.log(chance(k, p)),
+    "hindsight_code_length": lambda: hindsight(k),
+    "pointwise_redundancy": lambda: length(k) + mp.log(chance(k, p)),
+    "regret": lambda: length(k) - hindsight(k),
+    "expected_code_length": lambda: over_counts(length),
+    "redundancy": lambda: over_counts(lambda j: length(j) + mp.log(chance(j, p))),
+    "expected_regret": lambda: over_counts(lambda j: length(j) - hindsight(j)),
+    "clarke_barron": lambda: (
+        mp.log(n * -mp.diff(h, p, 2) / (2 * mp.pi * mp.e) / density(p) ** 2) / 2
+    ),
+    "minimax_regret": lambda: mp.log(
+        mp.fsum(comb(n, j) * mp.exp(-hindsight(j)) for j in range(n + 1))
+    ),
+    "binomial_entropy": lambda: -over_counts(lambda j: mp.log(comb(n, j) * chance(j, p))),
+}
+
+
+@pytest.mark.parametrize("name", QUANTITIES)
+def test_against_its_definition(name):
+    assert name in REFERENCES, "a new quantity needs a reference here"
+    value = getattr(xb, name)(*(AT[parameter] for parameter in QUANTITIES[name].parameters))
+    assert close(value, REFERENCES[name](), 30)
