@@ -170,6 +170,9 @@ def digamma(x: Argument) -> Real:
 def digamma_difference(x: Argument, y: Argument) -> Real:
     """The difference psi(x) - psi(y)."""
 
+def trigamma(x: Argument) -> Real:
+    """The trigamma function, the derivative of psi(x)."""
+
 def binomial(n: Argument, k: Argument) -> Real:
     """The multiplicity C(n,k): how many messages of n trials have k heads."""
 

@@ -66,6 +66,7 @@ REFERENCES = {
     "gamma": lambda: mp.gamma(x),
     "log_gamma": lambda: mp.loggamma(x),
     "digamma": lambda: mp.diff(mp.loggamma, x),
+    "trigamma": lambda: mp.diff(mp.loggamma, x, 2),
     "digamma_difference": lambda: mp.nsum(lambda j: 1 / (j + y) - 1 / (j + x), [0, mp.inf]),
     "binomial": lambda: comb(n, k),
     "pdf": lambda: density(x),

@@ -1,7 +1,11 @@
 """Gamma, Beta and digamma."""
 
+from flint import arb
+
+from exactbeta.primitives.elementary import FLOOR, PI, SIN
 from exactbeta.primitives.gamma import BETA, DIGAMMA, DIGAMMA_DIFFERENCE, GAMMA, LOG_BETA, LOG_GAMMA
-from exactbeta.primitives.protocol import Arithmetic, T
+from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
 
 from .catalogue import quantity
 from .domains import COUNT, HEADS, OFF_POLES, POSITIVE
@@ -41,6 +45,24 @@ def digamma(ar: Arithmetic[T], x: T) -> T:
 def digamma_difference(ar: Arithmetic[T], x: T, y: T) -> T:
     """The difference psi(x) - psi(y)."""
     return ar[DIGAMMA_DIFFERENCE](x, y)
+
+
+TRIGAMMA = Primitive(
+    "trigamma",
+    lambda x: arb(2).zeta(arb(collapsed(x))),
+    mpmath=lambda ar, x: ar.apply(lambda x: ar.mp.psi(1, x), x),
+    direct=arb(2).zeta,
+    positive=True,
+)
+
+
+@quantity(x=OFF_POLES)
+def trigamma(ar: Arithmetic[T], x: T) -> T:
+    """The trigamma function, the derivative of psi(x)."""
+    if sign(x) > 0:
+        return ar[TRIGAMMA](x)
+    sine = ar[SIN](ar[PI]() * (x - ar[FLOOR](x + ar.integer(1) / 2)))
+    return ar[PI]() * ar[PI]() / (sine * sine) - ar[TRIGAMMA](1 - x)
 
 
 @quantity(n=COUNT, k=HEADS)
