@@ -3,6 +3,7 @@
 The library is imported inside the subcommands, so that `--help` and completion start at once.
 """
 
+import gc
 import io
 import os
 import signal
@@ -65,6 +66,7 @@ def _status() -> int:
 def run() -> None:
     if "_EXACTBETA_COMPLETE" in os.environ:
         main(prog_name="exactbeta")
+    gc.set_threshold(50_000)  # imports and tables make many objects and hardly any cycles
     # Python's handler would wait for a long call into C to return. Nothing needs cleaning up:
     # output goes to a nameless file first, the cache is transactional, and workers follow us.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
@@ -73,4 +75,6 @@ def run() -> None:
         sys.stdout.reconfigure(
             encoding="utf-8", errors="backslashreplace", newline="\n", write_through=False
         )
-    sys.exit(_status())
+    status = _status()
+    gc.freeze()  # or Python would search them all for cycles as it exits
+    sys.exit(status)

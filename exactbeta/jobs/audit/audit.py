@@ -18,7 +18,8 @@ from exactbeta.running.columns import Column
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grids, assignments, parse_grids
 from exactbeta.running.options import Running, RunOptions
-from exactbeta.running.rows import Recording, Row
+from exactbeta.running.recording import Recording
+from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
 from .findings import Audit

@@ -14,7 +14,8 @@ from exactbeta.running.columns import Column
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grid, Grids, assignments, parse_grids
 from exactbeta.running.options import Running, TableOptions, as_list, split_options
-from exactbeta.running.rows import Recording, Row
+from exactbeta.running.recording import Recording
+from exactbeta.running.rows import Row
 from exactbeta.support import limits
 from exactbeta.support.errors import (
     DomainError,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from exactbeta.digits.notation import whole_number
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
@@ -23,12 +23,14 @@ from exactbeta.running.grids import (
     parse_grids,
 )
 from exactbeta.running.options import Running, TableOptions, as_list, split_options
-from exactbeta.running.rows import Block, InputDigest, Recording, Row
+from exactbeta.running.rows import Block, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
 from .pivot import Pivot
-from .sources import file_rows, open_source, prior_notes
+
+if TYPE_CHECKING:
+    from exactbeta.running.recording import InputDigest
 
 
 class Table:
@@ -72,12 +74,14 @@ class Table:
             self._rows = self.pivot.arrange(grid_rows(grids) if listed is None else listed)
             self.header, self.provenance["pivot"] = self.pivot.header(), pivot
         if listed is not None:
+            from exactbeta.running.recording import Recording
+
             self._rows = Recording(self._rows or (), lambda row: evaluator.inputs(row.values)[1])
             self._state_inputs(self._rows.digest)
         if evaluator.keep_going:
             self.provenance["failures"] = "marked"
 
-    def _state_inputs(self, digest: InputDigest) -> None:
+    def _state_inputs(self, digest: "InputDigest") -> None:
         """For rows that the grids alone do not give."""
         self.length = digest.rows
         self.provenance["variables"] = " ".join(self.evaluator.names)
@@ -170,9 +174,11 @@ def table(
     """
     notation, running = split_options(options)
     texts, pairs = as_list(columns), assignments(grids)
-    file, from_file = None, list[str]()
+    from_file: list[str] = []
     if source is not None:
-        file, from_file = open_source(source, header, texts, pairs)
+        from . import sources
+
+        file, from_file = sources.open_source(source, header, texts, pairs)
     elif header is not None:
         raise InputError("--columns names the columns of a file, so it needs --from")
     parsed = parse_grids(pairs, from_file)
@@ -181,6 +187,8 @@ def table(
     read = [Column(text, names, exact) for text in texts]
     evaluator = Evaluator(read, names, notation, Calculator.of(running, engine), budget, keep_going)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
-    listed = None if file is None else file_rows(file, from_file, parsed, keep_going=keep_going)
-    notes = prior_notes(evaluator.columns, from_file)
+    if source is None:
+        return Table(evaluator, parsed, running, pivot=pivot)
+    listed = sources.file_rows(file, from_file, parsed, keep_going=keep_going)
+    notes = sources.prior_notes(evaluator.columns, from_file)
     return Table(evaluator, parsed, running, listed, pivot, source, notes)

@@ -16,7 +16,8 @@ from exactbeta.running.columns import Column, to_float
 from exactbeta.running.evaluator import Evaluator, mark
 from exactbeta.running.grids import count_rows, grid_rows, parse_grids
 from exactbeta.running.options import Running, RunOptions
-from exactbeta.running.rows import INVALID, REFUSED, InputDigest, Row
+from exactbeta.running.recording import InputDigest
+from exactbeta.running.rows import INVALID, REFUSED, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, Refused, clip
 from exactbeta.support.literals import number, significand
