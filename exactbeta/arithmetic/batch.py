@@ -9,17 +9,25 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import accumulate, repeat
 from operator import add, gt, mul, neg, sub, truediv
 from typing import Any, TypeAlias, final
 
 from flint import arb, ctx, fmpq
 
-from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.offset import Enclosure, Offset
-from exactbeta.primitives.protocol import Arithmetic, Infinity, Primitive, Rule, sign
+from exactbeta.kernels.balls import ONE, magnitude
+from exactbeta.primitives.offset import Enclosure, Offset, collapsed
+from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, Rule, sign
 from exactbeta.support.errors import ExactBetaError, Unresolved
-from exactbeta.support.work import OutOfWork, Postponed, extra_bits, function_cost, scope, spend
+from exactbeta.support.work import (
+    OutOfWork,
+    Postponed,
+    extra_bits,
+    function_cost,
+    product_cost,
+    scope,
+    spend,
+)
 
 from .ball import BALL
 
@@ -58,6 +66,8 @@ def _operator(
             return self.derived[key]
         others: Iterable[Enclosure | int]
         if type(other) is Vector:
+            if self.step and other.step == {add: -self.step, sub: self.step}.get(operation):
+                return operation(self.items[0], other.items[0])  # as for k + (n - k)
             kind, others = max(self.kind, other.kind), other.items
             is_positive, is_whole = other.is_positive, other.is_whole
         elif type(other) in _KINDS:
@@ -76,6 +86,8 @@ def _operator(
         )
         result.is_positive = is_positive and self.is_positive and operation is not sub
         result.is_whole = is_whole and self.is_whole and operation is not truediv
+        if operation in (add, sub) and type(other) is not Vector:
+            result.step = -self.step if is_reflected else self.step
         if key:
             self.derived[key] = result
         return result
@@ -90,11 +102,12 @@ class Vector:
     `derived` keeps what follows from this vector alone, since an inner grid comes round again.
     """
 
-    __slots__ = ("derived", "is_positive", "is_whole", "items", "kind")
+    __slots__ = ("derived", "is_positive", "is_whole", "items", "kind", "step")
 
     def __init__(self, items: list[Any], kind: int) -> None:
         self.items, self.kind = items, kind
         self.is_positive = self.is_whole = False
+        self.step = 0  # 1 or -1 if the elements are consecutive
         self.derived: dict[object, Vector] = {}
 
     @classmethod
@@ -104,12 +117,24 @@ class Vector:
             return None
         return cls(items, RATIONALS)
 
+    @classmethod
+    def counting(cls, first: int, last: int) -> "Vector":
+        counts = cls([*accumulate(repeat(ONE, last - first), initial=fmpq(first))], RATIONALS)
+        counts.is_whole, counts.is_positive, counts.step = True, first > 0, 1
+        return counts
+
     def balls(self) -> list[arb]:
         if self.kind == BALLS:
             return self.items
         if ctx.prec not in self.derived:
             self.derived[ctx.prec] = Vector([*map(arb, self.items)], BALLS)
         return self.derived[ctx.prec].items
+
+    def part(self, indexes: Sequence[int]) -> "Vector":
+        part = Vector([*map(self.items.__getitem__, indexes)], self.kind)
+        part.is_whole, part.is_positive = self.is_whole, self.is_positive
+        part.step = self.step * (indexes[-1] - indexes[0] == len(indexes) - 1)
+        return part
 
     def samples(self) -> list[fmpq]:
         """A few of the elements, to estimate the size of all."""
@@ -122,14 +147,17 @@ class Vector:
 
     def sign(self) -> int:
         if not self.is_positive:
-            if self.kind == MIXED or not all(map(gt, self.balls(), repeat(_ZERO))):
+            balls = (
+                (arb(self.items[i]) for i in (0, -1)) if self.step and self.kind < MIXED else None
+            )
+            if self.kind == MIXED or not all(map(gt, balls or self.balls(), repeat(_ZERO))):
                 return int(_common(sign, self.items))
             self.is_positive = True
         return 1
 
     def __neg__(self) -> "Vector":
         result = Vector([*map(neg, self.items)], self.kind)
-        result.is_whole = self.is_whole
+        result.is_whole, result.step = self.is_whole, -self.step
         return result
 
     __add__ = __radd__ = _operator(add)
@@ -165,6 +193,11 @@ class Batch(Arithmetic[Value]):
         key = (primitive, ctx.prec) if len(args) == 1 else None
         if key in vectors[0].derived:
             return vectors[0].derived[key]
+        is_run = (
+            vectors[0] is args[-1] and len(vectors) == 1 and args[-1].step and args[-1].kind < MIXED
+        )
+        if is_run and (step := primitive.difference or primitive.ratio):
+            return self._by_steps(primitive, step, args[:-1], args[-1])
         items: list[Any] = [_NAN] * len(vectors[0].items)
         kinds = (x.kind if type(x) is Vector else _KINDS[type(x)] for x in args)
         if primitive.direct and max(kinds) < MIXED:
@@ -182,6 +215,21 @@ class Batch(Arithmetic[Value]):
                     self.gaps.add(index)
         found = {_KINDS[type(x)] for x in items}
         return Vector(items, found.pop() if len(found) == 1 else MIXED)
+
+    def _by_steps(
+        self, primitive: Primitive, step: Formula, rest: Sequence[Any], x: Vector
+    ) -> Vector:
+        rising = x.items[:: x.step]
+        spend(len(rising) * product_cost(ctx.prec))
+        steps = step(self, *rest, Vector(rising, x.kind))
+        steps = (
+            steps.balls()[:-1]
+            if type(steps) is Vector
+            else [arb(collapsed(steps))] * (len(rising) - 1)
+        )
+        first = arb(collapsed(self._apply(primitive, *rest, rising[0])))  # type: ignore[arg-type]
+        values = accumulate(steps, add if primitive.difference else mul, initial=first)
+        return Vector([*values][:: x.step], BALLS)
 
     def _one(self, primitive: Primitive, point: Sequence[Enclosure]) -> Enclosure:
         if self.ceiling < 0 or any(type(x) is arb and not x.is_finite() for x in point):
@@ -246,10 +294,7 @@ def each(
     results = [_NAN] * count
     groups.pop(None, None)
     for indexes in groups.values():
-        part = {
-            name: Vector([x.items[i] for i in indexes], x.kind) if type(x) is Vector else x
-            for name, x in variables.items()
-        }
+        part = {name: x.part(indexes) if type(x) is Vector else x for name, x in variables.items()}
         for index, result in zip(indexes, each(function, part, len(indexes), ceiling), strict=True):
             results[index] = result
     return results

@@ -137,8 +137,10 @@ class _Search:
                     blind += 1
                     WORK.allowance = patience
                     if self.form is None and (lacking is not None or blind >= 3):
+                        before = WORK.spent
                         if rounded := self.simplify():
                             return rounded
+                        WORK.allowance = patience = patience + WORK.spent - before  # it has its own
                     else:
                         prec = self.doubled(prec)
                 term = _term(self.subject)

@@ -16,9 +16,10 @@ def _padded(series: arb_series, length: int) -> list[arb]:
     return coefficients + [arb(0)] * (length - len(coefficients))
 
 
-def _central_moments(n: int, p: Scalar, q: Scalar, order: int) -> list[arb]:
+def central_moments(n: int, p: Scalar, q: Scalar, order: int) -> list[arb]:
     """mu_0 to mu_order, from the generating function exp(n ln(q + p e^t) - n p t)."""
     length = order + 1
+    ctx.cap = max(ctx.cap, length)  # the scope puts it back
     # Counting the rarer outcome keeps the cumulants accurate; it flips the sign of t.
     rare, direction = (q, -1) if arb(q).mid() < 0.5 else (p, 1)
     step = arb_series([0, direction], prec=length).exp() - 1
@@ -31,12 +32,8 @@ def _central_moments(n: int, p: Scalar, q: Scalar, order: int) -> list[arb]:
 def mean_by_moments(g: Summand, n: int, p: Scalar, q: Scalar, order: int) -> arb:
     """E g(K) from the terms below an even `order` >= 2, with the remainder's bound."""
     mean = arb(n * p)
-    saved, ctx.cap = ctx.cap, order + 1
-    try:
-        taylor = _padded(g.series(mean, order), order)
-        moments = _central_moments(n, p, q, order)
-    finally:
-        ctx.cap = saved
+    moments = central_moments(n, p, q, order)
+    taylor = _padded(g.series(mean, order), order)
     total = sum(map(mul, taylor, moments), arb(0))
     # The remainder r(k), over (k - mean)^order, is positive and decreasing in k,
     # so 0 <= E r(K) <= mu_order r(0) / mean^order.

@@ -1,17 +1,24 @@
 """The constants and the elementary functions."""
 
 from collections.abc import Callable
+from functools import partial
+from operator import methodcaller
+from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
 from exactbeta.kernels import balls
-from exactbeta.kernels.balls import ONE, ZERO, magnitude
+from exactbeta.kernels.balls import ONE, ZERO, Scalar, magnitude
 from exactbeta.support import limits
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
 
 from .offset import Enclosure, Offset, collapsed, offset
-from .protocol import Primitive
+from .protocol import Arithmetic, Primitive, T
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.model import numbers as model
+    from exactbeta.arithmetic.model.arithmetic import Models
 
 
 def _charge(weight: float = 1) -> None:
@@ -60,7 +67,13 @@ def floor(x: Enclosure) -> fmpq:
     raise Unresolved("a value inside it cannot be told from a whole number")
 
 
-FLOOR = Primitive("floor", floor, exact=lambda ar, x: ar.floor(x), mpmath=lambda ar, x: ar.floor(x))
+FLOOR = Primitive(
+    "floor",
+    floor,
+    exact=lambda ar, x: ar.floor(x),
+    mpmath=lambda ar, x: ar.floor(x),
+    model=lambda ar, x: ar.floor(x),
+)
 
 
 def _log(x: Enclosure) -> fmpq | arb:
@@ -71,7 +84,12 @@ def _log(x: Enclosure) -> fmpq | arb:
 
 
 LOG = Primitive(  # of x > 0
-    "log", _log, exact=lambda ar, x: ar.log(x), mpmath=lambda ar, x: ar.log(x), direct=arb.log
+    "log",
+    _log,
+    exact=lambda ar, x: ar.log(x),
+    mpmath=lambda ar, x: ar.log(x),
+    direct=arb.log,
+    model=lambda ar, x: ar.log(x),
 )
 
 
@@ -91,6 +109,7 @@ EXP = Primitive(
     exact=lambda ar, x: ar.exp(x),
     mpmath=lambda ar, x: ar.exp(x),
     direct=arb.exp,
+    model=lambda ar, x: ar.exp(x),
     positive=True,
 )
 
@@ -143,6 +162,8 @@ POWER = Primitive(  # of x > 0, or of any x if y is a positive whole number
     exact=lambda ar, x, y: ar.power(x, y),
     mpmath=lambda ar, x, y: ar.power(x, y),
     direct=pow,
+    ratio=lambda ar, x, y: x,
+    model=lambda ar, x, y: ar.power(x, y),
 )
 
 
@@ -153,12 +174,26 @@ def _circular(function: Callable[[arb], arb], x: Enclosure) -> arb:
         return function(arb(x))
 
 
+def _wave_model(name: str, ar: "Models", x: "model.Value") -> "model.Value":
+    """Each derivative of a sine or a cosine is at most 1."""
+    values = getattr(ar.hull(x), name)()
+    span = values.lower().max(-1), values.upper().min(1)
+    return ar.by_series(
+        x,
+        methodcaller(name),
+        lambda centre: arb(ar.block.order / 8),
+        lambda centre, reach, n: reach**n / arb(n + 1).gamma(),
+        span if values.is_finite() else (-ONE, ONE),
+    )
+
+
 SIN = Primitive(
     "sin",
     lambda x: _circular(arb.sin, x),
     exact=lambda ar, x: ar.sin(x),
     mpmath=lambda ar, x: ar.circular(ar.mp.sin, x),
     direct=arb.sin,
+    model=partial(_wave_model, "sin"),
 )
 COS = Primitive(
     "cos",
@@ -166,12 +201,21 @@ COS = Primitive(
     exact=lambda ar, x: ar.cos(x),
     mpmath=lambda ar, x: ar.circular(ar.mp.cos, x),
     direct=arb.cos,
+    model=partial(_wave_model, "cos"),
 )
 
 
 def _asin(x: Enclosure) -> arb:
     _charge(4)
     return arb.atan2(arb(collapsed(x)), arb(collapsed((1 - x) * (1 + x))).sqrt())
+
+
+def _asin_end(x: Scalar) -> arb:
+    return _asin(x) if -1 < x < 1 else arb.pi() / 2 * (x if x in (-1, 1) else arb(0, 1))
+
+
+def _asin_slope(ar: Arithmetic[T], x: T) -> T:
+    return ar[POWER]((1 - x) * (1 + x), ar.integer(-1) / 2)
 
 
 ASIN = Primitive(  # of -1 < x < 1
@@ -182,6 +226,7 @@ ASIN = Primitive(  # of -1 < x < 1
         lambda x, rest: ar.mp.atan2(x, ar.mp.sqrt(rest)), x, (1 - x) * (1 + x)
     ),
     direct=arb.asin,
+    model=lambda ar, x: ar.by_integral(x, _asin, _asin_slope, ar.span_by(_asin_end, x)),
 )
 
 
@@ -190,10 +235,15 @@ def _atan(x: Enclosure) -> arb:
     return arb(collapsed(x)).atan()
 
 
+def _atan_slope(ar: Arithmetic[T], x: T) -> T:
+    return 1 / (1 + ar[POWER](x, ar.integer(2)))
+
+
 ATAN = Primitive(
     "atan",
     _atan,
     exact=lambda ar, x: ar.atan(x),
     mpmath=lambda ar, x: ar.apply(ar.mp.atan, x),
     direct=arb.atan,
+    model=lambda ar, x: ar.by_integral(x, _atan, _atan_slope, ar.span_by(_atan, x)),
 )

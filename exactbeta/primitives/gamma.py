@@ -1,18 +1,80 @@
 """The Gamma family."""
 
-from flint import arb
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, arb_series, ctx, fmpq
 
 from exactbeta.kernels import gamma
+from exactbeta.kernels.balls import Scalar, magnitude
+from exactbeta.support.work import extra_bits
 
+from .elementary import COS, EXP, LOG, PI, SIN
 from .offset import collapsed
-from .protocol import Primitive
+from .protocol import Primitive, sign
 
-GAMMA = Primitive(  # off its poles
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.model.arithmetic import Models
+    from exactbeta.arithmetic.model.numbers import Value
+
+_LEAST_LOG_GAMMA = fmpq(-1215, 10000)  # it is -0.121486..., at 1.4616...
+
+
+def _series_model(ar: "Models", x: "Value", order: int, span: tuple[Scalar, Scalar]) -> "Value":
+    """The derivative of this order of ln Gamma, for x > 0."""
+
+    def series(point: arb_series) -> arb_series:
+        ctx.cap = max(ctx.cap, point.prec + order)
+        # Each of Arb's coefficients has fewer good bits than the last, above all near the poles.
+        size = max(magnitude(point.coeffs()[0]), 0)
+        with extra_bits(point.prec * (size + 2 if size < 12 else 3 if size < 32 else 0)):
+            result = arb_series(point.coeffs(), prec=point.prec + order).lgamma()
+        for _ in range(order):
+            result = result.derivative()
+        return result
+
+    def tail(c: arb, h: arb, n: int) -> arb:
+        s = (
+            n + order
+        )  # the nth coefficient is zeta(s,c) (s-1)!/n!, and zeta(s,c) c^s <= 1 + c/(s-1)
+        ratio = h / c * max(fmpq(s, n + 1), fmpq(1))
+        first = (1 + c / (s - 1)) * (h / c) ** n / c**order * arb(s).gamma() / arb(n + 1).gamma()
+        return first / (1 - ratio) if ratio < 1 else arb("inf")
+
+    return ar.by_series(x, series, lambda centre: centre, tail, span)
+
+
+def _gamma_model(ar: "Models", x: Any) -> Any:
+    if sign(x) > 0:
+        return ar[EXP](ar[LOG_GAMMA](x))
+    return ar[PI]() / (ar[SIN](ar[PI]() * x) * ar[GAMMA](1 - x))
+
+
+def _log_gamma_model(ar: "Models", x: "Value") -> "Value":
+    low, high = ar.span(x)
+    first, last = (
+        gamma.log_gamma(end) if end > 0 and arb(end).is_finite() else arb("inf")
+        for end in (low, high)
+    )
+    span: tuple[Scalar, Scalar] = (first, last) if arb(low) > 1.47 else (last, first)
+    if not (arb(low) > 1.47 or arb(high) < 1.46):  # it falls, then rises
+        span = _LEAST_LOG_GAMMA, first.max(last) if (first + last).is_finite() else arb("inf")
+    return _series_model(ar, x, 0, span)
+
+
+def _digamma_model(ar: "Models", x: Any) -> Any:
+    if sign(x) > 0:
+        return _series_model(ar, x, 1, ar.span_by_ends(DIGAMMA, x))
+    return ar[DIGAMMA](1 - x) - ar[PI]() * ar[COS](ar[PI]() * x) / ar[SIN](ar[PI]() * x)
+
+
+GAMMA: Primitive = Primitive(  # off its poles
     "gamma",
     lambda x: gamma.gamma(collapsed(x)),
     exact=lambda ar, x: ar.gamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.gamma, x),
     direct=arb.gamma,
+    model=_gamma_model,
+    ratio=lambda ar, x: x,
 )
 LOG_GAMMA = Primitive(  # of x > 0
     "log_gamma",
@@ -20,6 +82,8 @@ LOG_GAMMA = Primitive(  # of x > 0
     exact=lambda ar, x: ar.log_gamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.loggamma), x, floor=1),
     direct=arb.lgamma,
+    model=_log_gamma_model,
+    difference=lambda ar, x: ar[LOG](x),
 )
 DIGAMMA = Primitive(  # off its poles
     "digamma",
@@ -27,6 +91,9 @@ DIGAMMA = Primitive(  # off its poles
     exact=lambda ar, x: ar.digamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.digamma), x, floor=1),
     direct=arb.digamma,
+    model=_digamma_model,
+    difference=lambda ar, x: 1 / x,
+    monotone=(1,),  # where x > 0
 )
 # These three are primitives for the guard bits and the short closed forms that differences need.
 LOG_BETA = Primitive(  # of a, b > 0

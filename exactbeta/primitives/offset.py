@@ -47,12 +47,12 @@ class Offset:
     def __mul__(self, other: "Enclosure | int") -> "Offset | arb":
         if isinstance(other, int | fmpq):
             return offset(self.anchor * other, self.rest * other)
-        return self.ball() * collapsed(other)
+        return self.ball() * collapsed(other) if isinstance(other, Enclosure) else NotImplemented
 
     def __truediv__(self, other: "Enclosure | int") -> "Offset | arb":
         if isinstance(other, int | fmpq):
             return self * (1 / fmpq(other))
-        return self.ball() / collapsed(other)
+        return self.ball() / collapsed(other) if isinstance(other, Enclosure) else NotImplemented
 
     def __rtruediv__(self, other: "Enclosure | int") -> "Offset | arb":
         return Offset(1 / self.anchor, -self.rest / (self.ball() * self.anchor)) * other

@@ -129,10 +129,14 @@ class Primitive:
     | `exact` | `Exact`, closed forms | a closed form | an opaque atom |
     | `mpmath` | `Mpmath`, estimates | the second opinion | a refusal |
     | `direct` | balls | Arb's own enclosure, or NaN | `ball` on each |
+    | `model` | `Models`, functions over a block | a Taylor model | a range, if it is `monotone` |
     | `composite` | any arithmetic | the same value from other primitives | |
 
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
     value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
+    `monotone` has 1 for each argument with which the value rises, and -1 for each with which it
+    falls; `bounds` then hold at the edges of the domain. `difference` is f(x+1) - f(x) and
+    `ratio` is f(x+1)/f(x), in the last argument; they are quicker over consecutive numbers.
     """
 
     def __init__(
@@ -143,13 +147,29 @@ class Primitive:
         exact: "ExactRule | None" = None,
         mpmath: "MpmathRule | None" = None,
         direct: Callable[..., arb] | None = None,
+        model: Formula | None = None,
         composite: Formula | None = None,
+        difference: Formula | None = None,
+        ratio: Formula | None = None,
+        monotone: tuple[int, ...] = (),
+        bounds: tuple[fmpq | arb, fmpq | arb] = (arb("-inf"), arb("inf")),
         positive: bool = False,
         rate: int | None = None,
     ) -> None:
         self.__name__ = self.name = name
+        self.ratio = ratio
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
+        self.model, self.difference, self.monotone, self.bounds = (
+            model,
+            difference,
+            monotone,
+            bounds,
+        )
+
+    def is_defined(self, *args: fmpq | arb) -> bool:
+        """A quick test that the arguments are inside the domain: positive, and a rate below 1."""
+        return all(x > 0 for x in args) and (self.rate is None or args[self.rate] < 1)
 
 
 class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
@@ -190,6 +210,22 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
 
     def is_whole(self, x: N) -> bool:
         raise NotImplementedError
+
+    # The formulas' branches that a model can bound without knowing which way they go.
+
+    def absolute(self, x: N) -> N:
+        return -x if sign(x) < 0 else x  # type: ignore[operator]
+
+    def minimum(self, x: N, y: N) -> N:
+        return x if sign(y - x) >= 0 else y  # type: ignore[operator]
+
+    def alternating(self, count: N) -> N:
+        """(-1)^count, for a whole count."""
+        return self.integer(1 if self.is_whole(count / 2) else -1)  # type: ignore[operator,arg-type]
+
+    def sign_at_jump(self, x: N) -> int:
+        """The sign of x, in a formula whose value jumps where x is 0."""
+        return sign(x)
 
     def shown(self, x: N) -> str:
         """A number, short enough for a message."""

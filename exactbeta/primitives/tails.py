@@ -1,14 +1,23 @@
 """The Beta distribution function, and its inverse."""
 
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
 from flint import arb, ctx
 
-from exactbeta.kernels.balls import ONE
+from exactbeta.kernels.balls import ONE, ZERO
 from exactbeta.kernels.beta_point import BetaPoint
 from exactbeta.kernels.quantile import quantile
 from exactbeta.kernels.tails import tails
 
+from .elementary import EXP, LOG
+from .gamma import LOG_BETA
 from .offset import Enclosure, Offset, collapsed
-from .protocol import Primitive
+from .protocol import Arithmetic, Formula, Primitive, T
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.model.arithmetic import Models
+    from exactbeta.arithmetic.model.numbers import Value
 
 
 def _either(value: arb, complement: arb) -> Enclosure:
@@ -29,12 +38,30 @@ def _by_series(x: arb, a: arb, b: arb) -> arb:
     return arb("nan")
 
 
-LOWER_TAIL = Primitive(  # I_x(a,b) for 0 < x < 1
+def density(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
+    """For 0 < x < 1."""
+    return ar[EXP]((a - 1) * ar[LOG](x) + (b - 1) * ar[LOG](ar.complement(x)) - ar[LOG_BETA](a, b))
+
+
+def _tail_model(ar: "Models", x: "Value", a: Any, b: Any) -> "Value":
+    if not (isinstance(a, Enclosure) and isinstance(b, Enclosure)):
+        return ar.by_range(x, a, b, primitive=LOWER_TAIL)
+    span, (low, high) = ar.span_by_ends(LOWER_TAIL, x, a, b), ar.span(x)
+    if not (low > 0 and high < 1):
+        return ar.ranging(span)
+    slope = partial(cast(Formula, density), a=a, b=b)
+    return ar.by_integral(x, lambda x: _lower_tail(x, a, b), slope, span)
+
+
+LOWER_TAIL: Primitive = Primitive(  # I_x(a,b) for 0 < x < 1
     "cdf",
     _lower_tail,
     exact=lambda ar, x, a, b: ar.lower_tail(x, a, b),
     mpmath=lambda ar, x, a, b: ar.share(ar.methods.tails, x, a, b),
     direct=_by_series,
+    model=_tail_model,
+    monotone=(1, -1, 1),
+    bounds=(ZERO, ONE),
     positive=True,
     rate=0,
 )
@@ -49,6 +76,8 @@ QUANTILE = Primitive(  # the x with I_x(a,b) = q, for 0 < q < 1
     _quantile,
     exact=lambda ar, q, a, b: ar.quantile(q, a, b),
     mpmath=lambda ar, q, a, b: ar.share(ar.methods.quantile, q, a, b),
+    monotone=(1, 1, -1),
+    bounds=(ZERO, ONE),
     positive=True,
     rate=0,
 )

@@ -6,32 +6,35 @@ from typing import Any, TypeVar
 from flint import fmpq
 
 from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
+from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, sign
 from exactbeta.support.errors import DomainError
 
 from .domains import Domain
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_HAS_STAR = 4  # inspect.CO_VARARGS
+ANY_MORE = range(10_000)  # symbols of an alphabet whose parameters are listed one by one
 JEFFREYS = (fmpq(1, 2), fmpq(1, 2))
 
 
 class Function:
-    """A named formula with its parameters' domains."""
+    """A named formula with its parameters' domains. A last parameter `*more` may repeat."""
 
     def __init__(
-        self, name: str, formula: Callable[..., Any], domains: dict[str, Domain], cancels: int
+        self,
+        name: str,
+        formula: Formula,
+        domains: dict[str, Domain],
+        *,
+        cancels: int = 0,
+        by_smaller_shape: bool = False,
+        has_prior: bool = False,  # whether the last two parameters may be left out
+        more: range = range(1),  # how many further arguments the repeating parameter takes
     ) -> None:
-        self.parameters = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
-        if {*self.parameters} != {*domains}:
-            raise TypeError(
-                f"{name} takes ({', '.join(self.parameters)}) after its arithmetic,"
-                f" but has domains for ({', '.join(domains)})"
-            )
-        domains = {parameter: domains[parameter] for parameter in self.parameters}
-        self.name, self.formula, self.domains, self.cancels = name, formula, domains, cancels
-        self.by_smaller_shape = False
-        self.has_prior = False  # whether the last two parameters may be left out
+        self.name, self.formula, self.domains, self.more = name, formula, domains, more
+        self.cancels, self.by_smaller_shape, self.has_prior = cancels, by_smaller_shape, has_prior
+        self.parameters = tuple(domains)[: len(domains) - (len(more) > 1)]
         self._checks = tuple(domains.values())
         self._bounds = [
             (index, self.parameters.index(domain.at_most))
@@ -44,8 +47,27 @@ class Function:
         return self.parameters[:-2] if self.has_prior else self.parameters
 
     @property
+    def is_bare(self) -> bool:
+        """Whether its name alone can stand for a call."""
+        return self.takes(len(self.required))
+
+    def takes(self, count: int) -> bool:
+        return count - len(self.parameters) in self.more or (
+            self.has_prior and count == len(self.required)
+        )
+
+    def places(self, count: int) -> list[tuple[str, Domain]]:
+        """The parameter and the domain of each of so many arguments."""
+        places = [*self.domains.items()]
+        return (places + places[-1:] * count)[:count]
+
+    @property
     def signature(self) -> str:
-        return f"{self.name}({','.join(self.required)}{',[a,b]' if self.has_prior else ''})"
+        rest = ["[a,b]"] * self.has_prior
+        if len(self.more) > 1:
+            last = [*self.domains][-1]
+            rest = [f"[{last}]" if len(self.more) == 2 else f"{last}..." if self.more[0] else "..."]
+        return f"{self.name}({','.join([*self.required, *rest])})"
 
     @property
     def definition(self) -> str:
@@ -67,11 +89,14 @@ class Function:
         return self.cancels * size if size > 5 else 0
 
     def _broken(self, index: int, rule: str, got: str) -> DomainError:
-        return DomainError(f"{self.name}: {self.parameters[index]} must be {rule}, got {got}")
+        return DomainError(
+            f"{self.name}: {self.places(index + 1)[-1][0].strip()} must be {rule}, got {got}"
+        )
 
     def check(self, ar: Arithmetic[Any], args: Sequence[Any]) -> None:
-        for index, domain in enumerate(self._checks):
-            x = args[index]
+        checks = self._checks
+        for index, x in enumerate(args):
+            domain = checks[index] if index < len(checks) else checks[-1]
             if type(x) is Infinity and not domain.infinite:
                 raise self._broken(index, "finite", ar.shown(x))
             if not domain.holds(ar, x):
@@ -82,7 +107,7 @@ class Function:
                 got = f"{ar.shown(args[index])} with {most}"
                 raise self._broken(index, self._checks[index].rule, got)
 
-    def __reduce__(self) -> tuple[Callable[[str], "Function"], tuple[str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return named, (self.name,)
 
 
@@ -94,11 +119,23 @@ def named(name: str) -> Function:
     return FUNCTIONS[name]
 
 
+def _in_order(formula: Formula, domains: dict[str, Domain]) -> dict[str, Domain]:
+    """The domains in the order of the formula's own parameters."""
+    code = formula.__code__
+    parameters = code.co_varnames[1 : code.co_argcount + bool(code.co_flags & _HAS_STAR)]
+    if {*parameters} != {*domains}:
+        raise TypeError(
+            f"{formula.__name__} takes ({', '.join(parameters)}) after its arithmetic,"
+            f" but has domains for ({', '.join(domains)})"
+        )
+    return {parameter: domains[parameter] for parameter in parameters}
+
+
 def function(name: str | None = None, /, **domains: Domain) -> Callable[[F], F]:
     """Register an operator, a constant or an elementary function."""
 
     def register(formula: F) -> F:
-        entry = Function(name or formula.__name__, formula, domains, 0)
+        entry = Function(name or formula.__name__, formula, _in_order(formula, domains))
         FUNCTIONS[entry.name] = entry
         return formula
 
@@ -106,21 +143,34 @@ def function(name: str | None = None, /, **domains: Domain) -> Callable[[F], F]:
 
 
 def quantity(
-    *, cancels: int = 0, by_smaller_shape: bool = False, prior: bool = False, **domains: Domain
+    *,
+    cancels: int = 0,
+    by_smaller_shape: bool = False,
+    prior: bool = False,
+    more: range = range(1),
+    **domains: Domain,
 ) -> Callable[[F], F]:
     """Register a quantity. Formulas call each other directly, without the domain checks.
 
-    `prior` makes the last two parameters default to Jeffreys' prior. `cancels` says that terms
-    up to max|argument|^cancels times the result cancel, or with `by_smaller_shape` up to
-    min(a,b)^cancels; it only saves the loop a retry.
+    `prior` makes the last two parameters default to Jeffreys' prior, and `more` says how many
+    arguments a starred parameter takes. `cancels` says that terms up to max|argument|^cancels
+    times the result cancel, or with `by_smaller_shape` up to min(a,b)^cancels; it only saves the
+    loop a retry.
     """
 
     def register(formula: F) -> F:
-        entry = Function(formula.__name__, formula, domains, cancels)
-        if prior and entry.parameters[-2:] != ("a", "b"):
-            raise TypeError(f"{entry.name} has a prior, so its last parameters must be a and b")
-        entry.has_prior, entry.by_smaller_shape = prior, by_smaller_shape
-        FUNCTIONS[entry.name] = QUANTITIES[entry.name] = entry
+        name, ordered = formula.__name__, _in_order(formula, domains)
+        if prior and [*ordered][-2:] != ["a", "b"]:
+            raise TypeError(f"{name} has a prior, so its last parameters must be a and b")
+        FUNCTIONS[name] = QUANTITIES[name] = Function(
+            name,
+            formula,
+            ordered,
+            cancels=cancels,
+            by_smaller_shape=by_smaller_shape,
+            has_prior=prior,
+            more=more,
+        )
         return formula
 
     return register

@@ -1,15 +1,18 @@
 """Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
 
-from exactbeta.primitives.elementary import LOG, PI
-from exactbeta.primitives.gamma import BETA, LOG_BETA, LOG_GAMMA
-from exactbeta.primitives.means import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
+from exactbeta.operators.body import body_of
+from exactbeta.operators.means import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
+from exactbeta.operators.sums import summation
+from exactbeta.primitives.elementary import LOG, PI, POWER
+from exactbeta.primitives.gamma import BETA, GAMMA, LOG_BETA, LOG_GAMMA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
+from exactbeta.support.errors import DomainError
 
-from .catalogue import quantity
+from .catalogue import ANY_MORE, quantity
 from .distribution import log_pdf
-from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE
+from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE, SYMBOLS
 from .elementary import xlogy
-from .information import entropy
+from .information import entropy, total_of
 
 
 def _is_certain(n: T, p: T) -> bool:
@@ -92,13 +95,37 @@ def clarke_barron(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     return (spread - 1) / 2 - log_pdf(ar, p, a, b)
 
 
-@quantity(n=COUNT)
-def minimax_regret(ar: Arithmetic[T], n: T) -> T:
-    """The least worst-case regret of any code.
+def _shtarkov_term(ar: Arithmetic[T], k: T, n: T, m: T) -> T:
+    """C(m+k-2,k) n!/((n-k)! n^k)."""
+    falling = ar[GAMMA](n + 1) / (ar[GAMMA](n - k + 1) * ar[POWER](n, k))
+    return falling * ar[GAMMA](m + k - 1) / (ar[GAMMA](k + 1) * ar[GAMMA](m - 1))
 
-    It is the logarithm of the Shtarkov sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k).
+
+@quantity(n=COUNT, m=SYMBOLS, more=range(2))
+def minimax_regret(ar: Arithmetic[T], n: T, *m: T) -> T:
+    """The least worst-case regret of any code, for m symbols (2 unless given).
+
+    It is the logarithm of the Shtarkov sum, over all messages, of the most that a rate can give
+    to each. For two symbols, that is the sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k).
     """
-    return ar[LOG](ar[SHTARKOV](n)) if sign(n) else n
+    if not sign(n) or (m and not sign(m[0] - 1)):
+        return ar.integer(0)
+    if not m or not sign(m[0] - 2):
+        return ar[LOG](ar[SHTARKOV](n))
+    return ar[LOG](summation(ar, body_of(_shtarkov_term), ar.integer(0), n, n, *m))
+
+
+@quantity(n=COUNT, a=POSITIVE, p=RATE, more=ANY_MORE[1:], cancels=1)
+def multinomial_redundancy(ar: Arithmetic[T], n: T, a: T, *p: T) -> T:
+    """The redundancy for symbols whose rates p sum to 1, under the prior Dirichlet(a,...,a)."""
+    if sign((whole := total_of(*p)) - 1):
+        raise DomainError(f"multinomial_redundancy: the rates must sum to 1, got {ar.shown(whole)}")
+    total = ar[LOG_GAMMA](n + len(p) * a) - ar[LOG_GAMMA](len(p) * a)
+    for rate in p:
+        is_certain = _is_certain(n, rate)
+        mean = ar[LOG_GAMMA](n * rate + a) if is_certain else ar[MEAN_LOG_GAMMA](n, rate, a)
+        total += ar[LOG_GAMMA](a) - mean + n * xlogy(ar, rate, rate)
+    return total
 
 
 @quantity(n=COUNT, p=RATE, cancels=1)

@@ -19,7 +19,7 @@ def pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, cancels=1)
 def log_pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the density of Beta(a,b) at x."""
-    if sign(x) < 0 or sign(1 - x) < 0:
+    if ar.sign_at_jump(x) < 0 or ar.sign_at_jump(1 - x) < 0:
         return -ar.infinity()
     return xlogy(ar, a - 1, x) + xlogy(ar, b - 1, ar.complement(x)) - ar[LOG_BETA](a, b)
 
@@ -74,7 +74,7 @@ def mode(ar: Arithmetic[T], a: T, b: T) -> T:
 
     It is not unique, and so an error, when a = b = 1 or both are below 1.
     """
-    left, right = sign(a - 1), sign(b - 1)
+    left, right = ar.sign_at_jump(a - 1), ar.sign_at_jump(b - 1)
     if left != right:
         return ar.integer(int(left > right))
     if left > 0:

@@ -11,7 +11,7 @@ class Domain(NamedTuple):
     holds: Callable[[Arithmetic[Any], Any], bool]
     whole: bool = False  # a count: never rounded to a float
     at_most: str | None = None  # another parameter that bounds this one
-    sampled_bits: int | None = None  # where the cost grows with a count: how far to sample it
+    sampled_bits: int | None = None  # where a large count is costly: how far to sample it
     infinite: bool = False  # inf and -inf are put to `holds` too
 
 
@@ -34,6 +34,10 @@ OFF_POLES = Domain(
     "neither 0 nor a negative whole number", lambda ar, x: sign(x) > 0 or not ar.is_whole(x)
 )
 COUNT = Domain("a whole number, at least 0", _is_count, whole=True)
-SUMMED_COUNT = COUNT._replace(sampled_bits=11)
+WHOLE = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)
+SYMBOLS = Domain(
+    "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.is_whole(x), whole=True
+)
+SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
 OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)

@@ -42,13 +42,12 @@ def power(ar: Arithmetic[T], x: T, y: T) -> T:
     side = sign(x)
     if side > 0:
         return ar[POWER](x, y)
-    if sign(y) == 0:
-        return ar.integer(1)
     if side == 0:
-        return x if sign(y) > 0 else divide(ar, ar.integer(1), x)
+        way = ar.sign_at_jump(y)
+        return x if way > 0 else divide(ar, ar.integer(1), x) if way else ar.integer(1)
     if not ar.is_whole(y):
         raise DomainError(f"a power of a negative number needs a whole exponent, got {ar.shown(y)}")
-    return ar[POWER](-x, y) * (1 if ar.is_whole(y / 2) else -1)
+    return ar[POWER](-x, y) * ar.alternating(y)
 
 
 @function()
@@ -84,7 +83,7 @@ def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     """x ln y, with 0 ln 0 = 0."""
     if sign(y):
         return x * ar[LOG](y)
-    return x * -ar.infinity() if sign(x) else x
+    return x * -ar.infinity() if ar.sign_at_jump(x) else x
 
 
 @function(x=EXTENDED)
@@ -122,7 +121,7 @@ def sqrt(ar: Arithmetic[T], x: T) -> T:
 @function("abs", x=EXTENDED)
 def absolute(ar: Arithmetic[T], x: T) -> T:
     """The absolute value."""
-    return -x if sign(x) < 0 else x
+    return ar.absolute(x)
 
 
 @function(x=FINITE)
@@ -142,7 +141,7 @@ def minimum(ar: Arithmetic[T], x: T, y: T) -> T:
     """The smallest of two or more numbers."""
     if is_infinite(x):
         return y if sign(x) > 0 else x
-    return x if sign(y - x) >= 0 else y
+    return ar.minimum(x, y)
 
 
 @function("max", x=EXTENDED, y=EXTENDED)

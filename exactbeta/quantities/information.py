@@ -1,19 +1,27 @@
 """What trials teach about the rate. Information is in nats."""
 
+from exactbeta.operators.body import body_of
+from exactbeta.operators.laws import BETA_BINOMIAL
+from exactbeta.operators.sums import expectation
 from exactbeta.primitives.elementary import LOG
 from exactbeta.primitives.gamma import DIGAMMA_DIFFERENCE, LOG_BETA, LOG_GAMMA
-from exactbeta.primitives.means import MIXTURE_LOG_GAMMA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 
-from .catalogue import quantity
-from .distribution import mean
+from .catalogue import ANY_MORE, quantity
 from .domains import OUTCOME, POSITIVE, RATE, SUMMED_COUNT
 from .elementary import asin, log, sqrt, xlogy
+from .special import log_beta
 
 
-def _mean_logs(ar: Arithmetic[T], a: T, b: T, total: T, u: T, v: T) -> T:
-    """With total = a + b, this is E [u ln B + v ln(1-B)] for B ~ Beta(a,b)."""
-    return u * ar[DIGAMMA_DIFFERENCE](a, total) + v * ar[DIGAMMA_DIFFERENCE](b, total)
+def total_of(first: T, *rest: T) -> T:
+    for x in rest:
+        first = first + x
+    return first
+
+
+def _mean_logs(ar: Arithmetic[T], total: T, *pairs: tuple[T, T]) -> T:
+    """E of the sum of u ln B_i, for pairs (u, shape of B_i) in a Dirichlet law of this total."""
+    return total_of(*[u * ar[DIGAMMA_DIFFERENCE](shape, total) for u, shape in pairs])
 
 
 @quantity(p=RATE)
@@ -29,17 +37,25 @@ def surprisal(ar: Arithmetic[T], p: T) -> T:
     return -log(ar, p)
 
 
-@quantity(a=POSITIVE, b=POSITIVE)
-def expected_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
-    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned."""
-    total = a + b
-    return -_mean_logs(ar, a + 1, b + 1, total + 1, a, b) / total
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE)
+def expected_entropy(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
+    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned.
+
+    With more shapes, the rates of as many symbols have that Dirichlet law.
+    """
+    total = total_of(a, b, *c)
+    return -_mean_logs(ar, total + 1, *[(x, x + 1) for x in (a, b, *c)]) / total
 
 
-@quantity(a=POSITIVE, b=POSITIVE, cancels=1, by_smaller_shape=True)
-def mutual_information(ar: Arithmetic[T], a: T, b: T) -> T:
-    """What one trial is expected to teach about the rate: h(mean) - E h(B)."""
-    return entropy(ar, mean(ar, a, b)) - expected_entropy(ar, a, b)
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE, cancels=1, by_smaller_shape=True)
+def mutual_information(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
+    """What one trial is expected to teach about the rate: h(mean) - E h(B).
+
+    With more shapes, the rates of as many symbols have that Dirichlet law.
+    """
+    total = total_of(a, b, *c)
+    predicted = -total_of(*[x * ar[LOG](x) for x in [x / total for x in (a, b, *c)]])
+    return predicted - expected_entropy(ar, a, b, *c)
 
 
 @quantity(s=OUTCOME, a=POSITIVE, b=POSITIVE, cancels=2)
@@ -55,15 +71,19 @@ def geometric_information(ar: Arithmetic[T], a: T, b: T) -> T:
     return 1 / (2 * (a + b + 1))
 
 
+def _log_gammas(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    return ar[LOG_GAMMA](k + a) + ar[LOG_GAMMA](n - k + b)
+
+
 @quantity(n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE, cancels=2)
 def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
     """What n trials are expected to teach about the rate: their entropy less n E h(B).
 
-    The cost is linear in n.
+    It is also the Bayes redundancy: the mean of redundancy(n,B,a,b) over B ~ Beta(a,b).
     """
     if sign(n) == 0:
         return n
-    counts = ar[MIXTURE_LOG_GAMMA](n, a, b) + ar[MIXTURE_LOG_GAMMA](n, b, a)
+    counts = expectation(ar, body_of(_log_gammas), BETA_BINOMIAL, n, a, b, n, a, b)
     message_entropy = ar[LOG_GAMMA](n + a + b) + ar[LOG_BETA](a, b) - counts
     return message_entropy - n * expected_entropy(ar, a, b)
 
@@ -71,13 +91,14 @@ def cumulative_information(ar: Arithmetic[T], n: T, a: T, b: T) -> T:
 @quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, d=POSITIVE, cancels=2)
 def kl(ar: Arithmetic[T], a: T, b: T, c: T, d: T) -> T:
     """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
-    return ar[LOG_BETA](c, d) - ar[LOG_BETA](a, b) + _mean_logs(ar, a, b, a + b, a - c, b - d)
+    return ar[LOG_BETA](c, d) - ar[LOG_BETA](a, b) + _mean_logs(ar, a + b, (a - c, a), (b - d, b))
 
 
-@quantity(a=POSITIVE, b=POSITIVE, cancels=1, by_smaller_shape=True)
-def differential_entropy(ar: Arithmetic[T], a: T, b: T) -> T:
-    """The differential entropy of Beta(a,b): -E ln pdf."""
-    return ar[LOG_BETA](a, b) - _mean_logs(ar, a, b, a + b, a - 1, b - 1)
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE, cancels=1, by_smaller_shape=True)
+def differential_entropy(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
+    """The differential entropy -E ln pdf of Beta(a,b), or of the Dirichlet law of more shapes."""
+    pairs = [(x - 1, x) for x in (a, b, *c)]
+    return log_beta(ar, a, b, *c) - _mean_logs(ar, total_of(a, b, *c), *pairs)
 
 
 @quantity(p=RATE)

@@ -1,5 +1,8 @@
 """Gamma, Beta and digamma."""
 
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
 from flint import arb
 
 from exactbeta.primitives.elementary import FLOOR, PI, SIN
@@ -7,20 +10,31 @@ from exactbeta.primitives.gamma import BETA, DIGAMMA, DIGAMMA_DIFFERENCE, GAMMA,
 from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
 
-from .catalogue import quantity
+from .catalogue import ANY_MORE, quantity
 from .domains import COUNT, HEADS, OFF_POLES, POSITIVE
 
 
-@quantity(a=POSITIVE, b=POSITIVE)
-def beta(ar: Arithmetic[T], a: T, b: T) -> T:
-    """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b)."""
-    return ar[BETA](a, b)
+def _merged(shapes: Sequence[T]) -> Iterator[tuple[T, T]]:
+    """Each shape after the first, with the sum of those before it."""
+    return zip(accumulate(shapes, lambda x, y: x + y), shapes[1:], strict=False)
 
 
-@quantity(a=POSITIVE, b=POSITIVE)
-def log_beta(ar: Arithmetic[T], a: T, b: T) -> T:
-    """The logarithm of the Beta function, ln B(a,b)."""
-    return ar[LOG_BETA](a, b)
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE)
+def beta(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
+    """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b), and likewise of more shapes."""
+    value = ar[BETA](a, b)
+    for before, shape in _merged((a + b, *c)) if c else ():
+        value *= ar[BETA](before, shape)
+    return value
+
+
+@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE)
+def log_beta(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
+    """The logarithm of the Beta function, ln B(a,b,...)."""
+    value = ar[LOG_BETA](a, b)
+    for before, shape in _merged((a + b, *c)) if c else ():
+        value += ar[LOG_BETA](before, shape)
+    return value
 
 
 @quantity(x=OFF_POLES)

@@ -8,6 +8,7 @@ LITERAL_BITS = 1 << 27  # all the literals of one expression together
 VALUE_EXPONENT_DIGITS = 10_000  # digits in the exponent of a value
 ORDER = 300  # of an asymptotic expansion
 NESTING = 150  # depth of parentheses, calls and powers
+BINDERS = 8  # depth of sums and their like; each level multiplies the work
 TOKENS = 300_000  # tokens in one expression
 LINE = 1 << 24  # characters in one expression or one line of a file
 DOCUMENT = 1 << 26  # characters in a file that is read whole (JSON, TOML)

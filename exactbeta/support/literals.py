@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 from . import limits
 from .errors import InputError, clip
 
-DECIMAL = r"(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+DECIMAL = r"(?:[0-9]+(?:_[0-9]+)*(?:\.(?!\.))?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+\.?[0-9a-fA-F]*|\.[0-9a-fA-F]+)(?:[pP][-+]?[0-9]+)?"
 LITERAL = f"{HEXADECIMAL}|{DECIMAL}"
 

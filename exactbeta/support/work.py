@@ -65,7 +65,11 @@ class Work:
         if spent > self.ceiling:
             raise Postponed
         if spent > self.allowance:
-            limit = "about an hour of work" if spent > limits.WORK else "a few seconds for a sign"
+            limit = (
+                "about an hour of work"
+                if spent > limits.WORK
+                else "a few seconds for a sign or a form"
+            )
             raise OutOfWork(f"it would take more than the limit of {limit}")
 
 
@@ -94,7 +98,7 @@ class scope:
     def __enter__(self) -> None:
         work = WORK
         work.lock.acquire()
-        self.saved = ctx.prec, work.spent, work.allowance, work.ceiling, work.budget
+        self.saved = ctx.prec, ctx.cap, work.spent, work.allowance, work.ceiling, work.budget
         left = work.ceiling - work.spent
         work.ceiling = left if left < self.ceiling else self.ceiling
         work.spent, work.allowance = 0.0, self.allowance
@@ -103,7 +107,7 @@ class scope:
 
     def __exit__(self, *error: object) -> None:
         work = WORK
-        ctx.prec, spent, work.allowance, work.ceiling, work.budget = self.saved
+        ctx.prec, ctx.cap, spent, work.allowance, work.ceiling, work.budget = self.saved
         work.spent += spent
         work.lock.release()
 

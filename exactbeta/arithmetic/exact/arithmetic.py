@@ -1,26 +1,25 @@
 """The exact arithmetic: closed forms within a size budget, opaque atoms beyond it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from operator import sub
-from typing import cast
+from typing import Any, cast
 
 from flint import arb
 from gmpy2 import mpq, mpz
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.balls import dyadic
-from exactbeta.primitives.means import MEAN_LOG_GAMMA, MEAN_XLOGX, MIXTURE_LOG_GAMMA, SHTARKOV
 from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Infinity, Primitive, Rule, sign
 from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
 from exactbeta.support import limits
 from exactbeta.support.errors import NoClosedForm, Refused, clip
-from exactbeta.support.work import WORK, scope
+from exactbeta.support.work import WORK, scope, spend
 
 from .coprime import Refined
 from .elementary import PI_FORM
@@ -30,15 +29,18 @@ from .forms import (
     TOO_LARGE,
     UNKNOWN,
     Form,
+    Monomial,
     Value,
     atom,
     budget_bits,
     cancelled,
+    from_terms,
     lone_atom,
     order,
     over_budget,
     settle,
     size,
+    terms_of,
     to_flint,
     whole,
 )
@@ -99,6 +101,31 @@ class Exact(ExactGamma):
         if size(value) > 2 * budget_bits():
             raise over_budget()
         return value
+
+    # For the operators' rules.
+
+    whole = staticmethod(whole)
+
+    def too_large(self, primitive: Primitive, *args: Value) -> Form:
+        return _opaque(primitive, *args, in_family=True)
+
+    def can_add(self, count: int, *parameters: Value) -> bool:
+        """Whether a sum is short. Each weight of a law is a product of as many parameters."""
+        return count * (500 + count * sum(map(size, parameters)) // 4) <= budget_bits()
+
+    def total(self, terms: Iterable[Value]) -> Value:
+        finite: dict[Monomial, mpq] = {}
+        infinite: Any = 0
+        for index, term in enumerate(terms):
+            if isinstance(term, Infinity):
+                infinite += term
+                continue
+            for monomial, c in terms_of(term).items():
+                finite[monomial] = finite.get(monomial, 0) + c
+            spend(size(term) / 300 + 2 * len(terms_of(term)))
+            if index % 64 == 63 and sum(map(size, finite.values())) > budget_bits():
+                raise over_budget()
+        return infinite or from_terms(finite)
 
     def _step_mass(self, x: Value, a: Value, b: Value, steps: int) -> Value:
         """I_x(a,b) - I_x(a + steps, b)."""
@@ -171,48 +198,34 @@ class Exact(ExactGamma):
         primes = n * min(1.0, (size(a) - 1) / math.log(n + 2))
         return primes * n * bits_per_trial <= budget_bits()
 
-    def _mean_log_gamma(self, n: int, a: Value, weights: Iterator[Value], scale: mpq) -> Value:
-        """E ln Gamma(K+a) is ln Gamma(a) plus the sum over k of P(K > k) ln(a + k)."""
+    def mean_log_gamma(self, primitive: Primitive, n: Value, p: Value, a: Value) -> Value:
+        if not self._can_average(whole(n), a, 2 * math.log2(denominator(p) or 1), p):
+            rational = bool(denominator(p) and denominator(a))
+            return _opaque(primitive, n, p, a, in_family=rational)
+        weights, scale = _binomial_weights(whole(n), p)
+        # It is ln Gamma(a) plus the sum over k of P(K > k) ln(a + k).
         mass = ONE if scale == 1 else cast(mpq, mpz(1 / scale))  # whole weights subtract quicker
         beyond: Iterator[Value] = accumulate(weights, sub, initial=mass)
         next(beyond)
-        return self.log_gamma(a) + self.weighted_logs(a, beyond, n, scale)
+        return self.log_gamma(a) + self.weighted_logs(a, beyond, whole(n), scale)
 
-    def mean_log_gamma(self, n: Value, p: Value, a: Value) -> Value:
-        if not self._can_average(whole(n), a, 2 * math.log2(denominator(p) or 1), p):
-            rational = bool(denominator(p) and denominator(a))
-            return _opaque(MEAN_LOG_GAMMA, n, p, a, in_family=rational)
-        return self._mean_log_gamma(whole(n), a, *_binomial_weights(whole(n), p))
-
-    def mean_xlogx(self, n: Value, p: Value) -> Value:
+    def mean_xlogx(self, primitive: Primitive, n: Value, p: Value) -> Value:
         if not self._can_average(whole(n), ONE, 2 * math.log2(denominator(p) or 1), p):
-            return _opaque(MEAN_XLOGX, n, p, in_family=bool(denominator(p)))
+            return _opaque(primitive, n, p, in_family=bool(denominator(p)))
         weights, scale = _binomial_weights(whole(n), p)
         next(weights)
         return self.weighted_logs(ONE, (w * k for k, w in enumerate(weights, 1)), whole(n), scale)
 
-    def mixture_log_gamma(self, n: Value, a: Value, b: Value) -> Value:
-        count = whole(n)
-        if not self._can_average(count, a, 2 * (size(a) + size(b)), b):
-            rational = bool(denominator(a) and denominator(b))
-            return _opaque(MIXTURE_LOG_GAMMA, n, a, b, in_family=rational)
-        weights = accumulate(
-            range(count),
-            lambda w, k: w * ((a + k) * (n - k) / ((b + n - k - 1) * (k + 1))),
-            initial=math.prod(((b + k) / (a + b + k) for k in range(count)), start=ONE),
-        )
-        return self._mean_log_gamma(count, a, weights, ONE)
-
-    def shtarkov(self, n: Value) -> Value:
+    def shtarkov(self, primitive: Primitive, n: Value) -> Value:
         if not _can_sum(whole(n), n, n):
-            return _opaque(SHTARKOV, n, in_family=True)
+            return _opaque(primitive, n, in_family=True)
         return series(lambda k: (n - k) / n, whole(n) + 1)
 
 
 def exact_value(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
     """What `compute` gives in the exact arithmetic. It may hold opaque atoms."""
     ar = Exact()
-    with scope(allowance=limits.PATIENCE):
+    with scope(allowance=limits.PATIENCE * max(digits / 1e6, 1)):
         WORK.budget = digits
         with suppress(RecursionError):  # atoms inside atoms, hundreds deep
             for _ in range(50):

@@ -71,7 +71,7 @@ def _paired(method: Callable[..., Sequence[Mpf]], x: Value, *rest: Value) -> lis
 class Mpmath(Arithmetic[Value]):
     """Also the tools that the primitives' rules are written with, so that they import nothing."""
 
-    mp, methods, apply = MP, methods, staticmethod(_apply)
+    mp, methods, apply, estimate = MP, methods, staticmethod(_apply), staticmethod(estimate)
 
     def rule(self, primitive: Primitive) -> Rule[Value]:
         if rule := primitive.mpmath or primitive.composite:
@@ -115,7 +115,7 @@ class Mpmath(Arithmetic[Value]):
             rest.gap = x
         return rest
 
-    def floor(self, x: Value) -> Value:
+    def floor(self, x: Value) -> fmpq:
         if type(x) is fmpq:
             return fmpq(x.floor())
         if x.error > 0.1:

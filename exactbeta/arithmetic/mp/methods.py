@@ -15,8 +15,6 @@ from exactbeta.support.work import extra_bits, function_cost, spend
 
 from .estimate import MP, Mpf
 
-_LONGEST_SUM = 100_000
-
 
 def charge(evaluations: float) -> None:
     """Count the work of so many elementary functions; mpmath's are about ten times Arb's."""
@@ -195,16 +193,6 @@ def mean_xlogx(n: Mpf, p: Mpf, q: Mpf, bits: int) -> Mpf:
         return -MP.exp(-t) * MP.expm1((n - 1) * MP.log1p(p * MP.expm1(-t)))
 
     return n * p * _frullani(bracket, n * p, bits)
-
-
-def mixture_log_gamma(n: Mpf, a: Mpf, b: Mpf) -> Mpf:
-    if n > _LONGEST_SUM:
-        raise Refused(f"the mpmath engine sums at most {_LONGEST_SUM} terms")
-    scale = log_beta(a, b) + MP.log(n + 1)
-    return MP.fsum(
-        MP.exp(log_beta(k + a, n - k + b) - log_beta(k + 1, n - k + 1) - scale) * MP.loggamma(k + a)
-        for k in range(int(n) + 1)
-    )
 
 
 def shtarkov(n: Mpf, bits: int) -> Mpf:

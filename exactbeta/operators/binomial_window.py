@@ -1,0 +1,102 @@
+"""A binomial mean from a window about the mean count, where the terms outside it are not huge.
+
+It is the block sum's shortcut: one model and the moments, in place of dozens of models.
+"""
+
+from operator import mul
+
+from flint import arb, ctx, fmpq
+
+from exactbeta.arithmetic.model import spans
+from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.numbers import norm, span_of
+from exactbeta.kernels.balls import LN2, Scalar, magnitude, plus_minus, power_of_two
+from exactbeta.kernels.binomial_moments import central_moments
+from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.support.work import extra_bits
+
+from .blocks import LONGEST_RUN, Weighted
+from .terms import Terms
+
+_MODEL_TERMS = 500  # that cost about what a model and its moments do
+_MOST_SPLITS = 12  # in search of a bound, before the block sum is left to do it
+
+
+def height(terms: Terms, first: int, last: int) -> arb:
+    """A bound on the size of the terms from `first` to `last`, or infinity."""
+    bound, waiting = arb(0), [(first, first), (first + 1, last - 1), (last, last)]
+    with extra_bits(64 + magnitude(fmpq(last)) - ctx.prec):
+        for _ in range(3 + 2 * _MOST_SPLITS):
+            low, high = waiting.pop(0)
+            value = terms.at(fmpq(low)) if low == high else terms.over(Models(4), low, high)
+            if isinstance(value, Infinity):
+                break
+            if value is not None and (size := spans.largest(span_of(value))).is_finite():
+                bound = bound.max(size)
+            elif low < high:
+                waiting += [(low, (low + high) // 2), ((low + high) // 2 + 1, high)]
+            else:
+                break
+            if not waiting:
+                return bound
+    return spans.INFINITY
+
+
+def outside(variance: arb, reach: arb) -> arb:
+    """Bernstein's bound on the chance that the count is further than `reach` from its mean."""
+    return 2 * (-reach * reach / (2 * (variance + reach / 3))).exp()
+
+
+def by_moments(
+    terms: Terms, n: int, p: Scalar, q: Scalar, reach: arb, bits: int
+) -> tuple[arb, arb] | None:
+    """The mean of the terms within `reach` of the mean count, and its truncation error."""
+    mean, variance, ar = n * p, arb(n * p * q), Models(bits, n.bit_length())
+    span = (arb(mean) - reach).max(0), (arb(mean) + reach).min(n)
+    value = terms.model(ar, ar.variable(mean, reach, span, True))
+    if value is None or isinstance(value, Infinity) or ar.block.is_coarse:
+        return None
+    model = ar.lifted(value)
+    degree = len(model.poly) - 1
+    if not degree * (variance + reach / 3) < reach * reach:  # or the bound outside would not hold
+        return None
+    scaled = (
+        moment / reach**j for j, moment in enumerate(central_moments(n, p, q, max(degree, 2)))
+    )
+    error = model.error + norm(model.poly) * outside(variance, reach)
+    return sum(map(mul, model.poly.coeffs(), scaled), plus_minus(error)), error
+
+
+def windowed_mean(weighted: Weighted, n: int, bits: int) -> arb | None:
+    """The mean to about `bits` bits of the size of a typical term, or None."""
+    terms, rate = weighted.terms, weighted.parameters[1]
+    p, q = collapsed(rate), collapsed(1 - rate)
+    mean, variance = arb(n * p), arb(n * p * q)
+    if not (mean.rad() < 1 and variance > 0):
+        return None
+    centre = int(mean.mid().floor().fmpz()) if mean > 1 else 0
+    deviation = int(variance.sqrt().upper().ceil().fmpz()) if variance > 1 else 1
+    sample = terms.at(fmpq(centre + deviation if 2 * centre < n else centre - deviation))
+    bound = height(terms, 0, n)
+    if isinstance(sample, Infinity) or not bound.is_finite() or arb(collapsed(sample)).contains(0):
+        return None
+    typical = abs(arb(collapsed(sample))) * (variance.min(1))
+    excess = max(magnitude(bound / typical), 0)
+    if excess > 2 * bits + 8 * n.bit_length():  # as for 2^k, whose mass lies elsewhere
+        return None
+    nats = (bits + excess + 8) * LN2
+    reach = (nats / 3 + (nats * nats / 9 + 2 * nats * variance).sqrt()).upper().ceil()
+    first, last = max(centre - int(reach.fmpz()) - 2, 0), min(centre + int(reach.fmpz()) + 3, n)
+    rest = plus_minus(bound * outside(variance, reach))
+    if last - first > _MODEL_TERMS and first > 0 and last < n:
+        found = by_moments(terms, n, p, q, reach, bits + 12)
+        if (
+            found
+            and found[1] < typical * power_of_two(-bits) + (found[0].rad() - found[1]).abs_upper()
+        ):
+            return found[0] + rest
+    if last - first < 2 * LONGEST_RUN:
+        total = sum(weighted.run(first, last), rest)
+        return total if type(total) is arb else None
+    return None

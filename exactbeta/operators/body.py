@@ -1,0 +1,41 @@
+"""The function that an operator such as `sum` works on."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeAlias
+
+from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive
+
+# Of an arithmetic and the bound variable's value in it. The arithmetic may be built on the one
+# that the body was fixed in, as models and batches are built on balls.
+Fixed: TypeAlias = Callable[[Arithmetic[Any], Any], Any]
+
+
+class Body(NamedTuple):
+    """`fix(ar, *captured)` takes the values that come from outside, and does what it can once."""
+
+    fix: Callable[..., Fixed]
+    variable: str  # for messages
+    key: Hashable  # the same for bodies that are the same function
+
+
+def body_of(formula: Formula, variable: str = "k") -> Body:
+    """From `formula(ar, k, *captured)`."""
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        return lambda ar, k: formula(ar, k, *captured)
+
+    return Body(fix, variable, formula)
+
+
+class Operator(Primitive):
+    """A primitive made from a body. Two that are made alike are equal, so their atoms cancel."""
+
+    def __init__(self, name: str, key: Hashable, ball: Formula, **rules: Any) -> None:
+        super().__init__(name, ball, **rules)
+        self.key = name, key
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Operator) and self.key == other.key

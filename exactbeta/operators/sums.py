@@ -1,0 +1,146 @@
+"""`sum` and `expectation`, as primitives made from their bodies."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from flint import ctx, fmpq
+
+from exactbeta.kernels.balls import ONE, ZERO, magnitude
+from exactbeta.primitives.elementary import POWER, floor
+from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.support.errors import DomainError, Refused, Unresolved, located
+from exactbeta.support.work import extra_bits, spend
+
+from .body import Body, Operator
+from .laws import BINOMIAL, Law
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.exact.arithmetic import Exact
+    from exactbeta.arithmetic.model.arithmetic import Models
+    from exactbeta.arithmetic.mp.arithmetic import Mpmath
+
+_MPMATH_TERMS = 100_000
+_MODEL_TERMS = 10_000  # of a sum that stands inside a maximum or another sum, taken one by one
+_TERM_COST = 20  # nominal microseconds for a term outside a batch
+
+
+def summation(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
+    """The sum over the whole numbers from `first` to `last`."""
+    if sign(2 * (last - first) + 1) < 0:
+        return ar.integer(0)
+    return ar.rule(_Sum(body, None))(first, last, *captured)
+
+
+def expectation(ar: Arithmetic[T], body: Body, law: Law, n: T, *rest: T) -> T:
+    """The mean over a count from 0 to n. `rest` are the law's parameters, then the body's."""
+    parameters, captured = rest[: law.parameters], rest[law.parameters :]
+    if sign(n) and (law is not BINOMIAL or (sign(parameters[0]) and sign(1 - parameters[0]))):
+        return ar.rule(_Sum(body, law))(n, *rest)
+    count = n * parameters[0] if sign(n) else n  # the only one that has a chance
+    try:
+        value: T = body.fix(ar, *captured)(ar, count)
+    except DomainError as error:
+        raise located(error, f"at {body.variable} = {ar.shown(count)}") from None
+    return value
+
+
+def whole(x: Enclosure) -> int:
+    return int(floor(x).p)
+
+
+class _Sum(Operator):
+    """Its arguments are the two ends, or else n and the law's parameters; then the body's."""
+
+    def __init__(self, body: Body, law: Law | None) -> None:
+        self.body, self.law = body, law
+        self.own = 2 if law is None else 1 + law.parameters
+        super().__init__(
+            "sum" if law is None else "expectation",
+            (body.key, law),
+            self._by_blocks,
+            exact=self._closed_form,
+            mpmath=self._second_opinion,
+            model=self._model,
+            rate=1 if law is BINOMIAL else None,
+        )
+
+    def _ends(self, ar: Arithmetic[Any], args: Sequence[Any]) -> tuple[Any, Any]:
+        return (args[0], args[1]) if self.law is None else (ar.integer(0), args[0])
+
+    def _by_blocks(self, *args: Enclosure) -> Enclosure:
+        from exactbeta.arithmetic.ball import BALL
+
+        from .binomial_window import windowed_mean
+        from .blocks import SHORT, BlockSum, Weighted
+        from .terms import Terms
+
+        first, last = map(whole, self._ends(BALL, args))
+        bits = ctx.prec
+        size = max(0, *(magnitude(collapsed(x)) for x in args[: self.own]))
+        is_short = last - first < SHORT // 2
+        with extra_bits(size + size.bit_length() + (8 if is_short else 48)):
+            terms = Terms(self.body, args[self.own :])
+            if self.law is not None:
+                terms = Weighted(terms, self.law, args[: self.own])
+                is_long = self.law is BINOMIAL and not is_short
+                if is_long and (mean := windowed_mean(terms, last, bits)) is not None:
+                    return mean
+            return BlockSum(terms, first, last, bits, SHORT).value()
+
+    def _each(
+        self, ar: Arithmetic[Any], first: int, last: int, args: Sequence[Any]
+    ) -> Iterator[Any]:
+        """The terms one by one, in any arithmetic."""
+        function = self.body.fix(ar, *args[self.own :])
+        for k, weight in zip(range(first, last + 1), self._weights(ar, last, args), strict=False):
+            spend(_TERM_COST)
+            try:
+                yield function(ar, ar.integer(k)) * weight
+            except DomainError as error:
+                raise located(error, f"at {self.body.variable} = {k}") from None
+
+    def _weights(self, ar: Arithmetic[Any], n: int, args: Sequence[Any]) -> Iterator[Any]:
+        if self.law is None:
+            while True:
+                yield 1
+        if self.law is BINOMIAL:  # as powers, which have a model even where p comes down to 0
+            ways, rates = ONE, (args[1], ar.complement(args[1]))
+            for k in range(n + 1):
+                heads, tails = (
+                    ar[POWER](x, ar.integer(j)) if j else 1
+                    for x, j in zip(rates, (k, n - k), strict=True)
+                )
+                yield heads * tails * ar.rational(ways)
+                ways = ways * (n - k) / (k + 1)
+        else:
+            weight = self.law.weight(ar, ar.integer(0), *args[: self.own])
+            for k in range(n + 1):
+                yield weight
+                above, below = self.law.ratio(ar.integer(k), *args[: self.own])
+                weight = weight * above / below if k < n else weight
+
+    def _closed_form(self, ar: "Exact", *args: Any) -> Any:
+        first, last = map(ar.whole, self._ends(ar, args))
+        if not ar.can_add(last - first + 1, *args[1 : self.own] if self.law else ()):
+            return ar.too_large(self, *args)
+        return ar.total(self._each(ar, first, last, args))
+
+    def _second_opinion(self, ar: "Mpmath", *args: Any) -> Any:
+        first, last = (int(ar.floor(x).p) for x in self._ends(ar, args))
+        if last - first > _MPMATH_TERMS:
+            raise Refused(f"the mpmath engine sums at most {_MPMATH_TERMS} terms")
+        if self.law is not None:  # or the weights would be long rationals
+            args = (args[0], ar.estimate(args[1]), *args[2:])
+        return sum(self._each(ar, first, last, args), ar.estimate(0))
+
+    def _model(self, ar: "Models", *args: Any) -> Any:
+        first, last = self._ends(ar, args)
+        if type(first) is fmpq and type(last) is fmpq and last - first < _MODEL_TERMS:
+            return sum(self._each(ar, whole(first), whole(last), args), ZERO)
+        # Otherwise the terms are only bounded, over all the counts that any of the ranges holds.
+        count = ar.ranging((ar.span(first)[0], ar.span(last)[1]), is_whole=True)
+        term = self.body.fix(ar, *args[self.own :])(ar, count)
+        if isinstance(term, Infinity):
+            raise Unresolved("an inner sum has no finite bound")
+        return ar.ranging(ar.span(term)) * (last - first + 1 if self.law is None else 1)

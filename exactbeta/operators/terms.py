@@ -1,0 +1,97 @@
+"""A body at single points and over blocks, on balls. The kernels see it only through this."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import arb, fmpq
+
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.arithmetic.batch import Vector, each
+from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.numbers import Value
+from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.support import limits
+from exactbeta.support.errors import DomainError, Refused, Unresolved, located
+from exactbeta.support.work import OutOfWork, spend
+
+from .body import Body
+
+_TERM_COST = 1.0  # nominal microseconds for a term of a batch, besides its functions
+
+
+class Terms:
+    def __init__(self, body: Body, captured: Sequence[Enclosure]) -> None:
+        self.body, self.captured = body, captured
+        self.function = body.fix(BALL, *captured)
+
+    def place(self, x: Enclosure) -> str:
+        return f"{self.body.variable} = {BALL.shown(x)}"
+
+    def exactly(self, x: fmpq, less: fmpq | None = None) -> Enclosure | Infinity:
+        """The value at x, or that less the value at another point, through its closed form."""
+        from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
+        from exactbeta.arithmetic.exact.forms import evaluate_form
+
+        def form(ar: Exact) -> Any:
+            function = self.body.fix(ar, *map(ar.rational, self.captured))  # type: ignore[arg-type]
+            value = function(ar, ar.rational(x))
+            return value if less is None else value - function(ar, ar.rational(less))
+
+        if all(type(value) is fmpq for value in self.captured):
+            try:
+                found: Enclosure = evaluate_form(exact_value(form, limits.BUDGET // 100), BALL)
+                return found
+            except Refused:
+                pass
+        raise Unresolved(f"a sign or a comparison at {self.place(x)} stays undecided")
+
+    def at(self, x: Enclosure) -> Enclosure | Infinity:
+        """One value. If it has none, the error says where."""
+        value: Enclosure | Infinity
+        try:
+            try:
+                value = self.function(BALL, x)
+            except Unresolved:  # as in ceil(log2(k)) at k = 8
+                if type(x) is not fmpq:
+                    raise
+                value = self.exactly(x)
+        except DomainError as error:
+            raise located(error, f"at {self.place(x)}") from None
+        if isinstance(value, arb) and not value.is_finite():
+            raise Unresolved(f"it has no finite enclosure at {self.place(x)}")
+        return value
+
+    def run(self, first: int, last: int) -> list[Any]:
+        """The values at these whole numbers and those between: rationals, balls or infinities."""
+        spend((last - first + 1) * _TERM_COST)
+        counts = Vector.counting(first, last)
+        values: list[Any] = each(
+            lambda ar, at: self.function(ar, at[""]), {"": counts}, len(counts.items)
+        )
+        kinds = {*map(type, values)}
+        if kinds != {fmpq} and not (kinds == {arb} and all(map(arb.is_finite, values))):
+            for index, value in enumerate(values):
+                if type(value) is arb and not value.is_finite():
+                    value = self.at(counts.items[index])
+                values[index] = collapsed(value)
+        return values
+
+    def model(self, ar: Models, variable: Value) -> Value | Infinity | None:
+        """None if the block is too wide to tell, or has points without a value."""
+        try:
+            value: Value | Infinity = self.function(ar, variable)
+        except (Unresolved, DomainError):
+            return None
+        except Refused as error:  # such as a bound whose exponent is past the limit
+            if isinstance(error, OutOfWork):
+                raise
+            return None
+        return value
+
+    def over(self, ar: Models, first: int, last: int) -> Value | Infinity | None:
+        """The model at the whole numbers first to last, each in the middle of its share of t."""
+        span = fmpq(first), fmpq(last)
+        return self.model(
+            ar, ar.variable(fmpq(first + last, 2), fmpq(last - first + 1, 2), span, True)
+        )
