@@ -9,6 +9,7 @@ Every digit is correctly rounded, or the value is refused.
 
 # Names load on first use, so that the command starts quickly. __init__.pyi lists them for editors.
 
+import builtins
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -17,6 +18,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "support.errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
     "api.real": ("Real", "ClosedForm"),
+    "api.symbols": ("sum", "expectation"),
     "api.functions": ("evaluate",),
     "api.beta_distribution": ("Beta",),
     "jobs.reports.reports": ("posterior", "coding", "Report"),
@@ -31,7 +33,8 @@ _HOMES = {
     "jobs.audit.audit": ("audit",),
     "jobs.audit.findings": ("Audit",),
 }
-_ELEMENTARY = ("bits", "log", "exp", "sqrt")
+_ELEMENTARY: tuple[str, ...] = ("bits", "log", "log2", "log10", "exp", "sqrt", "floor", "ceil")
+_ELEMENTARY += ("sin", "cos", "tan", "cot", "asin", "atan")
 
 
 def __dir__() -> list[str]:
@@ -42,7 +45,7 @@ def __dir__() -> list[str]:
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return __dir__()
+        return [name for name in __dir__() if name not in vars(builtins)]  # for `import *`
     for module, names in _HOMES.items():
         if name in names:
             return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))

@@ -8,6 +8,8 @@ from .support.errors import Refused as Refused
 from .support.errors import NoClosedForm as NoClosedForm
 from .api.real import Real as Real
 from .api.real import ClosedForm as ClosedForm
+from .api.symbols import sum as sum
+from .api.symbols import expectation as expectation
 from .api.functions import evaluate as evaluate
 from .api.beta_distribution import Beta as Beta
 from .jobs.reports.reports import posterior as posterior
@@ -67,96 +69,15 @@ def variance(a: Argument, b: Argument) -> Real:
 def std(a: Argument, b: Argument) -> Real:
     """The standard deviation of Beta(a,b)."""
 
-def predictive(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
+def predictive(k: Argument, n: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
     """The chance of a head after k heads in n trials: (k+a)/(n+a+b). With the prior 1,1 it is
     the rule of succession."""
 
-def entropy(p: Argument) -> Real:
-    """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
+def beta(a: Argument, b: Argument, *c: Argument) -> Real:
+    """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b), and likewise of more shapes."""
 
-def surprisal(p: Argument) -> Real:
-    """The information in an outcome of chance p: -ln p."""
-
-def expected_entropy(a: Argument, b: Argument) -> Real:
-    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned."""
-
-def mutual_information(a: Argument, b: Argument) -> Real:
-    """What one trial is expected to teach about the rate: h(mean) - E h(B)."""
-
-def information_gain(s: Argument, a: Argument, b: Argument) -> Real:
-    """What the outcome s (1 is a head) teaches: the KL divergence of posterior from prior."""
-
-def geometric_information(a: Argument, b: Argument) -> Real:
-    """Half the Fisher information at the mean times the variance: 1/(2(a+b+1))."""
-
-def cumulative_information(n: Argument, a: Argument, b: Argument) -> Real:
-    """What n trials are expected to teach about the rate: their entropy less n E h(B). The cost
-    is linear in n."""
-
-def kl(a: Argument, b: Argument, c: Argument, d: Argument) -> Real:
-    """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
-
-def differential_entropy(a: Argument, b: Argument) -> Real:
-    """The differential entropy of Beta(a,b): -E ln pdf."""
-
-def fisher_information(p: Argument) -> Real:
-    """The Fisher information of one trial: 1/(p(1-p))."""
-
-def fisher_length(p: Argument) -> Real:
-    """The integral of the root of the Fisher information from 0 to p: 2 asin(sqrt p)."""
-
-def velocity(a: Argument, b: Argument) -> Real:
-    """The mean step of a walk that moves by +1 on heads and -1 on tails: v = (a-b)/(a+b)."""
-
-def mass(a: Argument, b: Argument) -> Real:
-    """The standard deviation of that walk's step: sqrt(1 - v^2) for v = velocity(a,b)."""
-
-def lorentz_factor(a: Argument, b: Argument) -> Real:
-    """The reciprocal of the mass: 1/sqrt(1 - v^2)."""
-
-def sequence_probability(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The chance of one ordered message with k heads: Q = B(k+a, n-k+b) / B(a,b)."""
-
-def code_length(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The length -ln Q of a message in the code that learns the rate. Under the default prior it
-    is the Krichevsky-Trofimov (KT) code."""
-
-def known_code_length(k: Argument, n: Argument, p: Argument) -> Real:
-    """The length of a message in the code that knows the rate: -k ln p - (n-k) ln(1-p)."""
-
-def hindsight_code_length(k: Argument, n: Argument) -> Real:
-    """The length of a message in the code that is best for it: the known one at p = k/n."""
-
-def pointwise_redundancy(k: Argument, n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """What learning costs on one message: code_length - known_code_length."""
-
-def regret(k: Argument, n: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """What learning costs against hindsight: code_length - hindsight_code_length."""
-
-def expected_code_length(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The mean of code_length(K,n) when the rate is p."""
-
-def redundancy(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The expected cost of not knowing the rate: R_n(p) = expected_code_length - n h(p)."""
-
-def expected_regret(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The mean of regret(K,n) when the rate is p."""
-
-def clarke_barron(n: Argument, p: Argument, a: Argument = "1/2", b: Argument = "1/2") -> Real:
-    """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
-
-def minimax_regret(n: Argument) -> Real:
-    """The least worst-case regret of any code. It is the logarithm of the Shtarkov sum over k of
-    C(n,k) (k/n)^k (1-k/n)^(n-k)."""
-
-def binomial_entropy(n: Argument, p: Argument) -> Real:
-    """The entropy of the count K: n h(p) - E ln C(n,K)."""
-
-def beta(a: Argument, b: Argument) -> Real:
-    """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b)."""
-
-def log_beta(a: Argument, b: Argument) -> Real:
-    """The logarithm of the Beta function, ln B(a,b)."""
+def log_beta(a: Argument, b: Argument, *c: Argument) -> Real:
+    """The logarithm of the Beta function, ln B(a,b,...)."""
 
 def gamma(x: Argument) -> Real:
     """The Gamma function."""
@@ -176,14 +97,131 @@ def trigamma(x: Argument) -> Real:
 def binomial(n: Argument, k: Argument) -> Real:
     """The multiplicity C(n,k): how many messages of n trials have k heads."""
 
+def entropy(p: Argument) -> Real:
+    """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
+
+def surprisal(p: Argument) -> Real:
+    """The information in an outcome of chance p: -ln p."""
+
+def expected_entropy(a: Argument, b: Argument, *c: Argument) -> Real:
+    """The mean of h(B) for a rate B ~ Beta(a,b): the part of a trial that cannot be learned.
+    With more shapes, the rates of as many symbols have that Dirichlet law."""
+
+def mutual_information(a: Argument, b: Argument, *c: Argument) -> Real:
+    """What one trial is expected to teach about the rate: h(mean) - E h(B). With more shapes,
+    the rates of as many symbols have that Dirichlet law."""
+
+def information_gain(s: Argument, a: Argument, b: Argument) -> Real:
+    """What the outcome s (1 is a head) teaches: the KL divergence of posterior from prior."""
+
+def geometric_information(a: Argument, b: Argument) -> Real:
+    """Half the Fisher information at the mean times the variance: 1/(2(a+b+1))."""
+
+def cumulative_information(n: Argument, a: Argument, b: Argument) -> Real:
+    """What n trials are expected to teach about the rate: their entropy less n E h(B). It is
+    also the Bayes redundancy: the mean of redundancy(n,B,a,b) over B ~ Beta(a,b)."""
+
+def kl(a: Argument, b: Argument, c: Argument, d: Argument) -> Real:
+    """The Kullback-Leibler divergence of Beta(a,b) from Beta(c,d)."""
+
+def differential_entropy(a: Argument, b: Argument, *c: Argument) -> Real:
+    """The differential entropy -E ln pdf of Beta(a,b), or of the Dirichlet law of more shapes."""
+
+def fisher_information(p: Argument) -> Real:
+    """The Fisher information of one trial: 1/(p(1-p))."""
+
+def fisher_length(p: Argument) -> Real:
+    """The integral of the root of the Fisher information from 0 to p: 2 asin(sqrt p)."""
+
+def velocity(a: Argument, b: Argument) -> Real:
+    """The mean step of a walk that moves by +1 on heads and -1 on tails: v = (a-b)/(a+b)."""
+
+def mass(a: Argument, b: Argument) -> Real:
+    """The standard deviation of that walk's step: sqrt(1 - v^2) for v = velocity(a,b)."""
+
+def lorentz_factor(a: Argument, b: Argument) -> Real:
+    """The reciprocal of the mass: 1/sqrt(1 - v^2)."""
+
+def sequence_probability(k: Argument, n: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The chance of one ordered message with k heads: Q = B(k+a, n-k+b) / B(a,b)."""
+
+def code_length(k: Argument, n: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The length -ln Q of a message in the code that learns the rate. Under the default prior it
+    is the Krichevsky-Trofimov (KT) code."""
+
+def known_code_length(k: Argument, n: Argument, p: Argument) -> Real:
+    """The length of a message in the code that knows the rate: -k ln p - (n-k) ln(1-p)."""
+
+def hindsight_code_length(k: Argument, n: Argument) -> Real:
+    """The length of a message in the code that is best for it: the known one at p = k/n."""
+
+def pointwise_redundancy(k: Argument, n: Argument, p: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """What learning costs on one message: code_length - known_code_length."""
+
+def regret(k: Argument, n: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """What learning costs against hindsight: code_length - hindsight_code_length."""
+
+def expected_code_length(n: Argument, p: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The mean of code_length(K,n) when the rate is p."""
+
+def redundancy(n: Argument, p: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The expected cost of not knowing the rate: R_n(p) = expected_code_length - n h(p)."""
+
+def expected_regret(n: Argument, p: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The mean of regret(K,n) when the rate is p."""
+
+def clarke_barron(n: Argument, p: Argument, a: Argument = '1/2', b: Argument = '1/2') -> Real:
+    """The large-n law of the redundancy: ln(n/(2 pi e p(1-p)))/2 - log_pdf(p,a,b)."""
+
+def minimax_regret(n: Argument, m: Argument = ...) -> Real:
+    """The least worst-case regret of any code, for m symbols (2 unless given). It is the
+    logarithm of the Shtarkov sum, over all messages, of the most that a rate can give to
+    each. For two symbols, that is the sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k)."""
+
+def multinomial_redundancy(n: Argument, a: Argument, *p: Argument) -> Real:
+    """The redundancy for symbols whose rates p sum to 1, under the prior Dirichlet(a,...,a)."""
+
+def binomial_entropy(n: Argument, p: Argument) -> Real:
+    """The entropy of the count K: n h(p) - E ln C(n,K)."""
+
 def bits(x: Argument) -> Real:
     """x nats in bits: x/ln 2."""
 
 def log(x: Argument) -> Real:
     """The natural logarithm."""
 
+def log2(x: Argument) -> Real:
+    """The logarithm to base 2."""
+
+def log10(x: Argument) -> Real:
+    """The logarithm to base 10."""
+
 def exp(x: Argument) -> Real:
     """e^x."""
 
 def sqrt(x: Argument) -> Real:
     """The square root."""
+
+def floor(x: Argument) -> Real:
+    """The largest whole number that is at most x."""
+
+def ceil(x: Argument) -> Real:
+    """The smallest whole number that is at least x."""
+
+def sin(x: Argument) -> Real:
+    """The sine."""
+
+def cos(x: Argument) -> Real:
+    """The cosine."""
+
+def tan(x: Argument) -> Real:
+    """The tangent."""
+
+def cot(x: Argument) -> Real:
+    """The cotangent."""
+
+def asin(x: Argument) -> Real:
+    """The inverse sine."""
+
+def atan(x: Argument) -> Real:
+    """The inverse tangent."""

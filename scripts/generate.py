@@ -3,6 +3,7 @@
 Run it with the project's Python after changing a quantity. A test checks that they are current.
 """
 
+import inspect
 import textwrap
 from itertools import groupby
 from pathlib import Path
@@ -26,8 +27,9 @@ def stub():
     lines += ["", "__version__: str"]
     for name in (*QUANTITIES, *exactbeta._ELEMENTARY):
         entry = FUNCTIONS[name]
+        signature = inspect.signature(getattr(exactbeta, name)).parameters.values()
         parameters = (
-            f"{p}: Argument" + ("" if p in entry.required else ' = "1/2"') for p in entry.parameters
+            str(p).replace("'Argument'", "Argument").replace("Ellipsis", "...") for p in signature
         )
         doc = textwrap.fill(entry.definition, 90, subsequent_indent="    ")
         lines += ["", f"def {name}({', '.join(parameters)}) -> Real:", f'    """{doc}"""']
@@ -54,7 +56,8 @@ wherever the definition has a value, which may be `inf` or `-inf`. Arguments may
 
 Expressions have `+ - * /`, powers as `^` or `**`, parentheses, variables, the quantities, and
 `{" ".join(others)}`.
-They are parsed, never executed. Literals are exact: `0.1` is 1/10, and `1e-300` and `0x1.8p-3` are
+[`sum` and `expectation`](sums.md) bind a variable. Expressions are parsed, never executed.
+Literals are exact: `0.1` is 1/10, and `1e-300` and `0x1.8p-3` are
 what they say. A bare quantity name is a call on its parameters' names: `redundancy` is
 `redundancy(n,p)`, or `redundancy(n,p,a,b)` when a and b are both bound.
 """

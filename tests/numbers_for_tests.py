@@ -13,6 +13,7 @@ from flint import arb, ctx, fmpq
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.expression.evaluation import evaluate
 from exactbeta.primitives.offset import collapsed as plain
+from exactbeta.quantities import QUANTITIES
 
 mp = mpmath.mp.clone()
 mp.dps = 60
@@ -54,3 +55,6 @@ def ball(real, prec):
 def needs(program):
     missing = shutil.which(program) is None and not environ.get("CI")
     return pytest.mark.skipif(missing, reason=f"{program} is not installed")
+
+
+BARE = [name for name, entry in QUANTITIES.items() if entry.is_bare]

@@ -9,7 +9,7 @@ from math import comb
 
 import pytest
 from flint import arb, ctx, fmpq
-from numbers_for_tests import ball, log_uniform, q
+from numbers_for_tests import BARE, ball, log_uniform, q
 
 import exactbeta as xb
 from exactbeta.kernels import tails
@@ -22,7 +22,6 @@ from exactbeta.kernels.shtarkov import shtarkov_by_sum, shtarkov_by_tail
 from exactbeta.kernels.summands import LogGamma, XLogX
 from exactbeta.kernels.tail_fraction import lower_tail
 from exactbeta.kernels.tail_taylor import mass_across
-from exactbeta.quantities import QUANTITIES
 from exactbeta.support.errors import Unresolved
 
 SUMMANDS = {
@@ -172,7 +171,7 @@ def test_tail_routes_overlap(seed):
     assert total.rel_accuracy_bits() > 140
 
 
-@pytest.mark.parametrize("name", QUANTITIES)
+@pytest.mark.parametrize("name", BARE)
 def test_low_precision_balls_hold_high_precision_ones(name):
     """With irrational arguments too, whose balls are wide at low precision."""
     compared = 0

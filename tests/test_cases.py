@@ -1,11 +1,14 @@
 """Known values, digit for digit."""
 
+from decimal import Decimal
+
 import pytest
 from numbers_for_tests import cases
 
 import exactbeta as xb
 
 VALUES = cases("worked") + cases("core") + cases("distribution")
+SUMS = cases("sums")
 
 
 @pytest.mark.parametrize("engine", ["ball", "mpmath"])
@@ -20,3 +23,10 @@ def test_value(case, engine):
 def test_rounding(cli, case, engine):
     result = cli("eval", case["expression"], *case["options"].split(), "--engine", engine)
     assert (result.status, result.out) == (0, case["output"] + "\n")
+
+
+@pytest.mark.parametrize("case", SUMS, ids=lambda case: case["expression"])
+def test_any_notation(case):
+    """These files write every value with an exponent."""
+    found = format(xb.evaluate(case["expression"]), f".{int(case['digits']) - 1}e")
+    assert [*map(Decimal, found.split("e"))] == [*map(Decimal, case["value"].split("e"))]

@@ -106,6 +106,9 @@ REFERENCES = {
     "regret": lambda: length(k) - hindsight(k),
     "expected_code_length": lambda: over_counts(length),
     "redundancy": lambda: over_counts(lambda j: length(j) + mp.log(chance(j, p))),
+    "multinomial_redundancy": lambda: over_counts(
+        lambda j: mp.log(chance(j, p) * mp.beta(a, a) / mp.beta(j + a, n - j + a))
+    ),
     "expected_regret": lambda: over_counts(lambda j: length(j) - hindsight(j)),
     "clarke_barron": lambda: (
         mp.log(n * -mp.diff(h, p, 2) / (2 * mp.pi * mp.e) / density(p) ** 2) / 2
@@ -120,5 +123,6 @@ REFERENCES = {
 @pytest.mark.parametrize("name", QUANTITIES)
 def test_against_its_definition(name):
     assert name in REFERENCES, "a new quantity needs a reference here"
-    value = getattr(xb, name)(*(AT[parameter] for parameter in QUANTITIES[name].parameters))
+    entry = QUANTITIES[name]
+    value = getattr(xb, name)(*map(AT.get, entry.parameters), *["2/5", "3/5"] * (not entry.is_bare))
     assert close(value, REFERENCES[name](), 30)

@@ -16,6 +16,7 @@ import pytest
 from conftest import EXACTBETA, process
 
 import exactbeta as xb
+from exactbeta.digits import cache
 
 # Each cell is one call into C that lasts for minutes.
 ENDLESS = ["table", "digamma(x)", "x=1/7,1/9,1/11", "--digits", "200000"]
@@ -79,13 +80,11 @@ def test_interruption(start, blow, extra):
 
 def test_a_rerun_reuses_what_was_computed(start, tmp_path, monkeypatch):
     monkeypatch.setenv("EXACTBETA_CACHE", str(tmp_path))
-    parent = start(
-        *EXACTBETA, "table", "cumulative_information(n,1,1)", "n=5000,1e8", "-o", "t.csv"
-    )
+    parent = start(*EXACTBETA, "table", "sum(floor(k/3), k=1..n)", "n=9000,1e8", "-o", "t.csv")
     wait_for(lambda: xb.cache_info().entries)
     parent.kill()
-    monkeypatch.setattr("exactbeta.kernels.beta_binomial.log_beta", None)
-    assert xb.cumulative_information(5000, 1, 1).digits(30).startswith("3.84")
+    stored = cache.load(cache.key_for(xb.Real("sum(floor(k/3), k=1..9000)").term))
+    assert stored == sum(k // 3 for k in range(9001))
 
 
 def test_a_full_disk():
@@ -131,8 +130,34 @@ def test_timeout_ends_a_call_into_c():
         (["eval", "gamma(1e30)", "--decimals", 5], 3, "1000000 digits"),
         (["eval", "exp(exp(exp(100)))"], 3, "exponent"),
         (["eval", "gamma(1e30)", "--exact"], 3, "budget"),
-        (["eval", "cumulative_information(1e15,1,1)"], 3, "hour of work"),
-        (["eval", "abs(cumulative_information(2e6,1,1))", "--exact"], 3, "a few seconds"),
+        (["eval", "sum(digamma(k/7), k=1..2000)", "--digits", 10**6], 3, "hour of work"),
+        (["eval", "sum(sin(k), k=1..1e18)"], 3, "one by one"),
+        (["eval", "expectation(ceil(k/3), k~binomial(1e30,1/2))"], 3, "one by one"),
+        (["eval", "sum(sum(1/(j+k), j=1..k), k=1..1e12)"], 3, "one by one"),
+        (
+            [
+                "eval",
+                "".join(f"sum(k{i}+" for i in range(20))
+                + "1"
+                + "".join(f",k{i}=1..9)" for i in range(19, -1, -1)),
+            ],
+            2,
+            "nested at most",
+        ),
+        (["eval", "f(1)", "--define", "f(x)=g(x)", "--define", "g(x)=f(x)"], 2, "uses itself"),
+        (
+            [
+                "eval",
+                "f40",
+                "--define",
+                "f0=pi",
+                *(f"--define=f{i + 1}=f{i}*f{i}" for i in range(40)),
+            ],
+            2,
+            "tokens",
+        ),
+        (["eval", "f(" * 40 + "pi" + ")" * 40, "--define", "f(x)=x*x"], 2, "tokens"),
+        (["eval", "abs(cumulative_information(2e6,1,1))", "--exact"], 3, "budget"),
         (["golden", "betaln"], 2, "unknown quantity 'betaln'; did you mean 'beta'?"),
         (["eval", "(" * 10000 + "1" + ")" * 10000], 2, "nested at most"),
         (["eval", "*".join(["1e1000000"] * 5000)], 2, "literals"),

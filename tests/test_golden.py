@@ -7,13 +7,12 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from numbers_for_tests import mp
+from numbers_for_tests import BARE, mp
 
 import exactbeta as xb
-from exactbeta.quantities import QUANTITIES
 
 
-@pytest.mark.parametrize("name", QUANTITIES)
+@pytest.mark.parametrize("name", BARE)
 def test_most_rows_of_each_regime_are_informative(name):
     rows = list(xb.golden(name, count=120, seed=2))
     counts = Counter(row[0] for row in rows)

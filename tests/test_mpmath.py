@@ -8,12 +8,12 @@ import gmpy2
 import mpmath
 import numpy
 import pytest
+from numbers_for_tests import BARE
 
 import exactbeta as xb
-from exactbeta.quantities import QUANTITIES
 
 
-@pytest.mark.parametrize("name", QUANTITIES)
+@pytest.mark.parametrize("name", BARE)
 def test_the_engines_agree(name):
     options = {"count": 9, "seed": 4, "float": "binary32", "digits": 25}
     table = xb.golden(name, **options)

@@ -49,7 +49,7 @@ def test_keywords_and_signatures():
     assert list(inspect.signature(xb.regret).parameters) == ["k", "n", "a", "b"]
     with pytest.raises(xb.InputError, match="both a and b"):
         xb.regret(1, 2, b=3)
-    with pytest.raises(TypeError, match=r"beta\(a,b\)"):
+    with pytest.raises(TypeError, match=r"beta\(a,b,\.\.\.\)"):
         xb.beta(1)
 
 
@@ -104,7 +104,7 @@ def test_threads_at_different_precisions():
         (["pi", "x=1"], "'x' is given but not used"),
         (["x", "x=1..3"], "x must have one value"),
         (["e", "e=1"], "'e' is given but not used"),
-        (["beta(1)"], "beta(a,b) takes 2 arguments, got 1"),
+        (["beta(1)"], "beta(a,b,...) takes 2 or more arguments, got 1"),
         (["2n"], "a product needs *"),
         (["1/(pi-pi)"], "division by zero"),
         (["tan(pi/2)"], "pole"),

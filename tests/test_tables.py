@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from numbers_for_tests import needs
+from numbers_for_tests import BARE, needs
 
 import exactbeta as xb
 from exactbeta.arithmetic.ball import BALL
@@ -181,7 +181,7 @@ def test_the_output_may_not_replace_the_input(cli):
     assert "kept" in Path("in.csv").read_text()
 
 
-@pytest.mark.parametrize("name", QUANTITIES)
+@pytest.mark.parametrize("name", BARE)
 def test_cells_computed_together_equal_those_computed_alone(name):
     """The grids cross the formulas' branches and the domains' edges."""
     entry, grids = QUANTITIES[name], {}

@@ -52,7 +52,7 @@ def to_term(value: Any) -> Term:
         term: Term = value
         return term
     if hasattr(value, "term"):
-        return to_term(value.term)
+        return value.term if isinstance(value.term, str) else to_term(value.term)  # a symbol
     if hasattr(value, "denominator"):
         return fmpq(int(value.numerator), int(value.denominator))
     if not is_number(value):

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 
-from exactbeta.expression.parser import check_commas, check_name, parse, without_itself
+from exactbeta.expression.parser import check_arity, check_commas, check_name, parse, without_itself
 from exactbeta.expression.terms import bind, call, variables
 from exactbeta.quantities import Function
 from exactbeta.support.errors import InputError, clip
@@ -13,28 +13,29 @@ from .real import Argument, Real
 
 
 def python_function(entry: Function) -> Callable[..., Real]:
-    signature = inspect.Signature(
-        [
-            inspect.Parameter(
-                name,
-                inspect.Parameter.POSITIONAL_OR_KEYWORD,
-                default=inspect.Parameter.empty if name in entry.required else "1/2",
-                annotation="Argument",
-            )
-            for name in entry.parameters
-        ],
-        return_annotation="Real",
-    )
-    counts = {len(entry.required), len(entry.parameters)}
+    keyword, starred = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.VAR_POSITIONAL
+    parameters = [
+        inspect.Parameter(
+            name,
+            keyword if name in entry.parameters or len(entry.more) == 2 else starred,
+            default=default_of(entry, name),
+            annotation="Argument",
+        )
+        for name in entry.domains
+    ]
+    signature = inspect.Signature(parameters, return_annotation="Real")
+    usual = len(entry.required) + entry.more[0]
 
     def function(*args: Argument, **keywords: Argument) -> Real:
-        if keywords or len(args) not in counts:
+        if keywords or len(args) != usual:
             try:
-                args = tuple(signature.bind(*args, **keywords).arguments.values())
+                given = signature.bind(*args, **keywords)
             except TypeError as error:
                 raise TypeError(f"{entry.signature}: {error}") from None
-            if len(args) not in counts:
+            args = given.args
+            if entry.has_prior and (given.kwargs or not entry.takes(len(args))):
                 raise InputError(f"{entry.name}: a prior needs both a and b")
+            check_arity(entry, len(args))
         return Real(call(entry, [*map(to_term, args)]))
 
     function.__name__ = function.__qualname__ = entry.name
@@ -42,6 +43,12 @@ def python_function(entry: Function) -> Callable[..., Real]:
     function.__doc__ = entry.formula.__doc__
     function.__signature__ = signature  # type: ignore[attr-defined]
     return function
+
+
+def default_of(entry: Function, name: str) -> object:
+    if name in entry.required or len(entry.more) > 2:
+        return inspect.Parameter.empty
+    return "1/2" if entry.has_prior else ...
 
 
 def evaluate(expression: str, /, **values: Argument) -> Real:

@@ -51,6 +51,7 @@ def expand(arguments: tuple[str, ...], order: int, latex: bool) -> None:
 @option("--claim", metavar="EXPR", help="The formula claimed for EXPR.")
 @option("--error", metavar="EXPR", help="Its claimed error term, such as 1/n.")
 @option("--order", type=int, metavar="K", help="EXPR is a law: check its expansion through n^-K.")
+@shared.define_option
 @shared.digit_options
 @shared.output_option
 @shared.format_option
@@ -81,7 +82,7 @@ def check(
 
     expression, grids = shared.one_expression(arguments)
     format = format or (format_for(output) if output else "text")
-    each = list(cases(grids))
+    each = list(cases(grids, options["define"]))
     if len(each) > 1 and (plot or output or format != "text"):
         raise click.UsageError("a file, a format or a plot takes one value of each variable but n")
     verdicts = set()

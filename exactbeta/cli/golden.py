@@ -12,6 +12,7 @@ from .options import Command, option
 @click.argument(
     "arguments", nargs=-1, metavar="COLUMN... [NAME=GRID]...", shell_complete=shared.complete_names
 )
+@shared.define_option
 @shared.sample_options
 @shared.layout_options
 @shared.number_options
@@ -51,6 +52,7 @@ def golden(
     metavar="COLUMN|MODULE:CALL",
     help="A column of the file, or a Python function.",
 )
+@shared.define_option
 @shared.source_options
 @shared.float_option
 @option("--decimal", is_flag=True, help="Inputs and values are exact as printed.")

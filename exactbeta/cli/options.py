@@ -99,6 +99,12 @@ exact_options = _together(
         help="Size allowed to a closed form.",
     ),
 )
+define_option = option(
+    "--define",
+    multiple=True,
+    metavar="NAME=EXPR",
+    help="Name a piece of the expressions; NAME(ARGS)=EXPR takes arguments.",
+)
 timeout_option = option(
     "--timeout", type=float, metavar="SECONDS", help="Time allowed to one value."
 )

@@ -14,6 +14,7 @@ from .options import Command, option
 @click.argument(
     "arguments", nargs=-1, metavar="COLUMN... [NAME=GRID]...", shell_complete=shared.complete_names
 )
+@shared.define_option
 @shared.source_options
 @shared.layout_options
 @option("--pivot", metavar="NAME", help="Run this variable across the top.")

@@ -16,6 +16,7 @@ _prior_help = "A,B or uniform or jeffreys."
 @click.argument(
     "arguments", nargs=-1, metavar="EXPR [NAME=VALUE]...", shell_complete=shared.complete_names
 )
+@shared.define_option
 @shared.number_options
 @shared.group_option
 @shared.exact_options
@@ -25,6 +26,7 @@ _prior_help = "A,B or uniform or jeffreys."
 @shared.cache_option
 def evaluate(
     arguments: tuple[str, ...],
+    define: tuple[str, ...],
     group: int | None,
     exact: bool,
     budget: int,
@@ -42,6 +44,7 @@ def evaluate(
       exactbeta eval "mutual_information(1/2, 1/2)" --exact
     """
     from exactbeta.digits.notation import Notation, whole_number
+    from exactbeta.expression.parser import definitions_of
     from exactbeta.running.calculator import Calculator
     from exactbeta.running.columns import Column
     from exactbeta.running.evaluator import Evaluator
@@ -49,11 +52,13 @@ def evaluate(
     from exactbeta.running.options import Running
 
     text, given = shared.one_expression(arguments)
-    values = single_values(given)
-    column = Column(text, values, exact)
+    definitions = definitions_of(define)
+    values = single_values(given, definitions)
+    column = Column(text, values, definitions, exact)
     calculator = Calculator.of(Running(timeout=timeout, cache=cache).checked(), engine)
     evaluator = Evaluator([column], list(values), Notation(**numbers), calculator, budget)
-    evaluator.check_used(values, (n for grid in parse_grids(assignments(given)) for n in grid.uses))
+    grids = parse_grids(assignments(given), (), definitions)
+    evaluator.check_used(values, (name for grid in grids for name in grid.uses))
     size = None if group is None else whole_number("the group size", group, 1, 100)
     result = evaluator.cell(column, evaluator.inputs(values)[0])
     if latex or size:
@@ -153,7 +158,7 @@ def list_names(name: str | None) -> None:
     entry = FUNCTIONS[name]
     click.echo(f"{entry.signature}\n\n{entry.definition}\n")
     for parameter, domain in entry.domains.items():
-        default = "" if parameter in entry.required else " (1/2 unless given)"
+        default = " (1/2 unless given)" * (entry.has_prior and parameter not in entry.required)
         click.echo(f"  {parameter}: {domain.rule}{default}")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
+from exactbeta.expression.binders import Binder
 from exactbeta.expression.terms import Node, Term, fold
 from exactbeta.kernels.balls import plus_minus
 from exactbeta.primitives.offset import Offset
@@ -25,13 +26,21 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def key_for(term: Term) -> str:
+def _digest_of(term: Term) -> str:
     def combine(node: Node, args: list[str]) -> str:
-        return _digest(
-            f"{node.function.name} {fingerprint(node.function.formula)}({','.join(args)})"
-        )
+        function, what = node.function, node.function.formula
+        if isinstance(function, Binder):
+            args, what = (
+                [function.kind.clause, _digest_of(function.body), *args],
+                function.kind.formula,
+            )
+        return _digest(f"{function.name} {fingerprint(what)}({','.join(args)})")
 
-    return f"{REVISION}:{fold(term, lambda x: f'{int(x.p):x}/{int(x.q):x}', combine)}"
+    return fold(term, lambda x: x if type(x) is str else f"{int(x.p):x}/{int(x.q):x}", combine)
+
+
+def key_for(term: Term) -> str:
+    return f"{REVISION}:{_digest_of(term)}"
 
 
 def _encode(value: Any) -> str:

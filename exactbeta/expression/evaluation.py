@@ -8,10 +8,18 @@ from flint import ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.protocol import Arithmetic, N
+from exactbeta.support.errors import UnboundVariable
 
 from .terms import Node, Term, bind, descendants, nodes_of, variables
 
 Known = dict[Node | str, N]  # the values of variables, and of the nodes computed so far
+
+
+def _no_value(name: str) -> UnboundVariable:
+    return UnboundVariable(
+        f"'{name.partition('#')[0]}' is a symbol, and has no value: the function is called once,"
+        " so use exactbeta's functions in it, and not math's, comparisons or branches"
+    )
 
 
 def _apply(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
@@ -24,7 +32,10 @@ def _apply(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
 def _compute(nodes: list[Node], ar: Arithmetic[N], known: Known[N]) -> None:
     rational = ar.rational
     for node in nodes:
-        args = [rational(x) if type(x) is fmpq else known[x] for x in node.args]
+        try:
+            args = [rational(x) if type(x) is fmpq else known[x] for x in node.args]
+        except KeyError as error:
+            raise _no_value(error.args[0]) from None
         known[node] = _apply(node, ar, args)
 
 
@@ -108,5 +119,7 @@ def evaluate(subject: Term | Cell, ar: Arithmetic[N]) -> N:
         return known[subject]
     if type(subject) is Cell:
         return subject.prepared.value(ar, subject.values)
+    if type(subject) is str:
+        raise _no_value(subject)
     assert type(subject) is fmpq
     return ar.rational(subject)

@@ -1,8 +1,9 @@
 """Text to terms. Nothing is ever executed."""
 
 import re
-from collections.abc import Collection
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -11,42 +12,85 @@ from exactbeta.support import limits
 from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
 from exactbeta.support.literals import LITERAL, literal, number
 
+from .binders import KINDS, Kind, binding, bound_names
 from .terms import Node, Term, bind, variables
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_TOKEN = re.compile(rf"\s*(?:({LITERAL})|({NAME})|(\*\*|[-+*/^(),])|(\S))")
+_TOKEN = re.compile(rf"\s*(?:(\.\.|\*\*|<=|[-+*/^(),=~])|({LITERAL})|({NAME})|(\S))")
+_END, _SYMBOL, _NUMBER, _NAME = range(4)  # the groups of a token
 _TYPESET = str.maketrans({"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"})
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _UNARY = 3
-_CALLABLE = [name for name in FUNCTIONS if name.isidentifier()]
+_BINDERS = {kind.name for kind in KINDS}
+_CALLABLE = [*(name for name in FUNCTIONS if name.isidentifier()), *_BINDERS]
+
+
+class Definition(NamedTuple):
+    """What `--define` names. It is read afresh wherever it is used, with the variables there."""
+
+    name: str
+    parameters: tuple[str, ...] | None  # None if it is used without parentheses
+    text: str
+
+    def __str__(self) -> str:
+        head = "" if self.parameters is None else f"({','.join(self.parameters)})"
+        return f"{self.name}{head}={self.text}"
+
+
+Definitions: TypeAlias = Mapping[str, Definition]
+NO_DEFINITIONS: Definitions = {}
+
+
+class _Reading:
+    """What the parsers of an expression and of the definitions that it uses have in common."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self.definitions, self.tokens, self.literal_bits = definitions, 0, 0
+        self.decimals: list[tuple[str, fmpq]] = []
+        self.using: list[str] = []  # the definitions that are being read
+
+    def count(self, tokens: int) -> None:
+        self.tokens += tokens
+        if self.tokens > limits.TOKENS:
+            raise InputError(f"an expression must have at most {limits.TOKENS} tokens")
 
 
 class Parser:
     """Reads one expression. `bound` names the variables that have values."""
 
-    def __init__(self, text: str, bound: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        text: str,
+        bound: Collection[str] = (),
+        definitions: Definitions | _Reading = NO_DEFINITIONS,
+    ) -> None:
         self.text, self.bound = text, bound
-        self.decimals: list[tuple[str, fmpq]] = []  # literals with a point or an exponent
+        self.reading = definitions if isinstance(definitions, _Reading) else _Reading(definitions)
+        for name in self.reading.definitions.keys() & bound:
+            raise InputError(f"'{name}' is both a variable and a definition")
+        self.decimals = self.reading.decimals  # literals with a point or an exponent
         self.bare: list[tuple[str, int, str]] = []  # a bare name, its end, its arguments
-        self.literal_bits = 0
+        # Bound variables and a definition's parameters: each one's term, and its tokens.
+        self.local: dict[str, tuple[Term, int]] = {}
+        self.own: set[str] = set()  # those of them that this text binds
         if len(text) > limits.LINE:
             raise InputError(f"an expression must have at most {limits.LINE} characters")
-        self.tokens = _TOKEN.finditer(text.translate(_TYPESET).rstrip())
-        self.count = 0
+        found = _TOKEN.finditer(text.translate(_TYPESET).rstrip())
+        self.tokens = [*islice(found, limits.TOKENS + 1)]
+        self.reading.count(len(self.tokens))
+        self.index = -1
         self.advance()
 
     def advance(self) -> None:
-        match = next(self.tokens, None)
-        if match is None:
-            self.kind, self.token, self.place = 0, "", len(self.text)
+        self.index += 1
+        if self.index >= len(self.tokens):
+            self.kind, self.token, self.place = _END, "", len(self.text)
             return
+        match = self.tokens[self.index]
         self.kind = match.lastindex or 0
         self.token, self.place = match[self.kind], match.start(self.kind)
         if self.token == "**":
             self.token = "^"
-        self.count += 1
-        if self.count > limits.TOKENS:
-            raise InputError(f"an expression must have at most {limits.TOKENS} tokens")
 
     def unexpected(self, wanted: str) -> InputError:
         got = f"'{clip(self.token)}' at character {self.place + 1}" if self.kind else "the end"
@@ -62,10 +106,10 @@ class Parser:
         if not self.take(")"):
             raise self.unexpected(wanted)
 
-    def whole(self) -> Term:
-        term = self.expression(0, 0)
+    def whole(self, depth: int = 0) -> Term:
+        term = self.expression(0, depth)
         if self.kind:
-            product = self.kind in (1, 2) or self.token == "("
+            product = self.kind in (_NUMBER, _NAME) or self.token == "("
             raise self.unexpected("an operator (a product needs *)" if product else "an operator")
         return term
 
@@ -73,21 +117,21 @@ class Parser:
         if depth > limits.NESTING:
             raise InputError(f"an expression must be nested at most {limits.NESTING} deep")
         left = self.operand(depth + 1)
-        while (binding := _BINDING.get(self.token, 0)) > weakest:
+        while (strength := _BINDING.get(self.token, 0)) > weakest:
             operator = self.token
             self.advance()
-            right = self.expression(_UNARY if operator == "^" else binding, depth + 1)
+            right = self.expression(_UNARY if operator == "^" else strength, depth + 1)
             left = Node(FUNCTIONS[operator], (left, right))
         return left
 
     def operand(self, depth: int) -> Term:
         kind, token = self.kind, self.token
-        if kind == 1:
+        if kind == _NUMBER:
             return self.literal()
-        if kind == 2:
+        if kind == _NAME:
             end = self.place + len(token)
             self.advance()
-            return self.call(token, depth) if self.take("(") else self.name(token, end)
+            return self.call(token, depth) if self.take("(") else self.name(token, end, depth)
         if self.take("-"):
             return Node(FUNCTIONS["unary -"], (self.expression(_UNARY, depth),))
         if self.take("+"):
@@ -100,8 +144,8 @@ class Parser:
 
     def literal(self) -> fmpq:
         value = literal(self.token)
-        self.literal_bits += value.height_bits()
-        if self.literal_bits > limits.LITERAL_BITS:
+        self.reading.literal_bits += value.height_bits()
+        if self.reading.literal_bits > limits.LITERAL_BITS:
             raise InputError(
                 f"the literals of an expression must total at most {limits.LITERAL_BITS} bits"
             )
@@ -110,36 +154,130 @@ class Parser:
         self.advance()
         return value
 
-    def call(self, name: str, depth: int) -> Term:
-        function = FUNCTIONS.get(name)
-        if function is None:
-            hint = "; a product needs *" if name in self.bound else suggestion(name, _CALLABLE)
-            raise InputError(f"unknown function '{clip(name)}'{hint}")
-        args: list[Term] = []
+    def arguments(self, depth: int) -> list[tuple[Term, int]]:
+        """Those of a call, each with the tokens that it would have if it were written out."""
+        args: list[tuple[Term, int]] = []
         if not self.take(")"):
-            args.append(self.expression(0, depth))
-            while self.take(","):
-                args.append(self.expression(0, depth))
+            while not args or self.take(","):
+                before = self.index + self.reading.tokens
+                term = self.expression(0, depth)
+                args.append((term, self.index + self.reading.tokens - before))
             self.close("an operator, ',' or ')'")
+        return args
+
+    def call(self, name: str, depth: int) -> Term:
+        if name in self.reading.definitions:
+            return self.defined(name, self.arguments(depth), depth)
+        function = FUNCTIONS.get(name)
+        if name in _BINDERS and ((variable := self.variable_ahead()) or function is None):
+            return self.binder(name, variable, depth)
+        if function is None:
+            hint = suggestion(name, [*_CALLABLE, *self.reading.definitions])
+            hint = "; a product needs *" if name in (*self.bound, *self.local) else hint
+            raise InputError(f"unknown function '{clip(name)}'{hint}")
+        args = [term for term, _ in self.arguments(depth)]
         while name in ("min", "max") and len(args) > 2:
             args[-2:] = [Node(function, args[-2:])]
         check_arity(function, len(args))
         return Node(function, args)
 
-    def name(self, name: str, end: int) -> Term:
+    def variable_ahead(self) -> str | None:
+        """The variable that the call being read binds. Its body comes first, and must know it."""
+        level, words = 0, [""]
+        for match in islice(self.tokens, self.index, None):
+            word = match[0].strip()
+            level += (word == "(") - (word == ")")
+            if level == 0 and word in ("=", "~"):
+                return words[-1]
+            if level == 0 and words[-1] == "<=":
+                return word
+            if level < 0:
+                break
+            words.append(word)
+        return None
+
+    def binder(self, name: str, variable: str | None, depth: int) -> Term:
+        kinds = [kind for kind in KINDS if kind.name == name]
+        forms = (f"{name}(EXPR, {kind.clause.format(*kind.example, x='k')})" for kind in kinds)
+        usage = InputError(f"cannot read '{clip(self.text)}': write {' or '.join(forms)}")
+        if variable is None or not re.fullmatch(NAME, variable):
+            raise usage
+        if (
+            variable in self.own
+            or variable in self.reading.definitions
+            or (variable in self.bound and not self.reading.using)
+        ):
+            raise shadowed(variable, name)
+        outside, inner = dict(self.local), f"{variable}#{self.reading.tokens}.{self.index}"
+        self.local[variable] = inner, 1
+        self.own.add(variable)
+        body = self.expression(0, depth)
+        self.local = outside
+        self.own.remove(variable)
+        if not self.take(","):
+            raise self.unexpected("an operator or ','")
+        start = self.index
+        for kind in kinds:
+            if (own := self.clause(kind, variable, start, depth)) is not None:
+                self.close("an operator or ')'")
+                return binding(kind, body, inner, own)
+        raise usage
+
+    def clause(self, kind: Kind, variable: str, start: int, depth: int) -> list[Term] | None:
+        """The arguments of a range, if it has the form of this kind's."""
+        pattern = re.findall(r"\{\d\}|\.\.|<=|\w+|\S", kind.clause.replace("{x}", variable))
+        words = [match[0].strip() for match in self.tokens[start : start + len(pattern)]]
+        lead = [*takewhile(lambda word: word[0] != "{", pattern)]
+        if words[: len(lead)] != lead:
+            return None
+        own = []
+        for word in pattern:
+            if word[0] == "{":
+                own.append(self.expression(0, depth))
+            elif not self.take(word):
+                raise self.unexpected(f"an operator or '{word}'")
+        return own
+
+    def defined(self, name: str, args: list[tuple[Term, int]] | None, depth: int) -> Term:
+        definition, using = self.reading.definitions[name], self.reading.using
+        if (args and len(args)) != (definition.parameters and len(definition.parameters)):
+            raise InputError(f"{name} is defined as {clip(str(definition))}, and used otherwise")
+        if name in using:
+            raise InputError(f"the definition of {name} uses itself: {' -> '.join([*using, name])}")
+        parser = Parser(definition.text, self.bound, self.reading)
+        parser.local = self.local | dict(zip(definition.parameters or (), args or (), strict=True))
+        using.append(name)
+        term = parser.whole(depth + 1)
+        using.pop()
+        return term
+
+    def variable(self, name: str) -> Term:
+        term, tokens = self.local.get(name, (name, 1))
+        self.reading.count(tokens - 1)
+        return term
+
+    def name(self, name: str, end: int, depth: int) -> Term:
+        if name in self.reading.definitions and name not in self.local:
+            return self.defined(name, None, depth)
         function = FUNCTIONS.get(name)
-        if function is None or name in self.bound:
-            return name
-        if not function.parameters:
+        if function is None or name in self.bound or name in self.local:
+            return self.variable(name)
+        if not function.domains:
             return Node(function, ())
-        if name not in QUANTITIES:
+        if name not in QUANTITIES or not function.is_bare:
             raise InputError(f"{name} needs its arguments, as in {function.signature}")
-        given = [shape for shape in "ab" if shape in self.bound]
+        given = [shape for shape in "ab" if shape in self.bound or shape in self.local]
         if function.has_prior and len(given) == 1:
             raise InputError(f"{name}: a prior needs both a and b, got only {given[0]}")
         args = function.parameters if given else function.required
         self.bare.append((name, end, f"({','.join(args)})"))
-        return Node(function, args)
+        return Node(
+            function,
+            [
+                self.name(x, end, depth) if x in self.reading.definitions else self.variable(x)
+                for x in args
+            ],
+        )
 
     def spelled(self) -> str:
         """The text that was read, with each bare quantity name spelled out as a call."""
@@ -150,12 +288,39 @@ class Parser:
         return "".join(parts) + self.text[start:]
 
 
+def shadowed(variable: str, binder: str) -> InputError:
+    return InputError(f"'{variable}' already has a meaning, so {binder} needs another variable")
+
+
 def check_arity(function: Function, count: int) -> None:
-    counts = sorted({len(function.required), len(function.parameters)})
-    if count not in counts:
-        wanted = " or ".join(map(str, counts))
-        plural = "" if counts == [1] else "s"
+    if not function.takes(count):
+        least = len(function.required) + function.more[0]
+        most = len(function.parameters) + function.more[-1]
+        wanted = (
+            f"{least}" if least == most else f"{least} {'or' if most < least + 3 else 'to'} {most}"
+        )
+        wanted = f"{least} or more" if count < least < most - 2 else wanted
+        plural = "s" * (most != 1)
         raise InputError(f"{function.signature} takes {wanted} argument{plural}, got {count}")
+
+
+def definitions_of(texts: str | Iterable[str]) -> Definitions:
+    """From `NAME=EXPR` and `NAME(ARGS)=EXPR`."""
+    found: dict[str, Definition] = {}
+    for text in [texts] if isinstance(texts, str) else texts:
+        match = re.fullmatch(rf"({NAME}) ?(?:\(([^()]+)\))? ?= ?(.+)", " ".join(text.split()))
+        if match is None:
+            raise InputError(
+                f"a definition must be NAME=EXPR or NAME(ARGS)=EXPR, got '{clip(text)}'"
+            )
+        name, listed, body = match.groups()
+        parameters = listed and tuple(check_name(x.strip()) for x in listed.split(","))
+        if name in found or name in _CALLABLE:
+            raise InputError(f"'{name}' already has a meaning, so a definition needs another name")
+        if parameters and len({*parameters}) < len(parameters):
+            raise InputError(f"the parameters of {name} must differ, got {clip(listed)}")
+        found[name] = Definition(name, parameters or None, body)
+    return found
 
 
 def check_name(name: str) -> str:
@@ -167,7 +332,7 @@ def check_name(name: str) -> str:
 
 def names_in(text: str) -> list[str]:
     """The names that an expression or a grid uses without calling them."""
-    tokens = [(match[2], match[0].strip()) for match in _TOKEN.finditer(text)] + [(None, "")]
+    tokens = [(match[_NAME], match[0].strip()) for match in _TOKEN.finditer(text)] + [(None, "")]
     return [name for (name, _), (_, after) in pairwise(tokens) if name and after != "("]
 
 
@@ -190,15 +355,21 @@ def check_commas(text: str) -> str:
 def check_bound(term: Term, bound: Collection[str]) -> Term:
     for name in variables(term):
         if name not in bound:
+            if name in bound_names(term):
+                raise UnboundVariable(
+                    f"the variable '{name}' is used outside the call that binds it"
+                )
             hint = suggestion(name, [*bound, *_CALLABLE] if len(name) > 1 else bound)
             hint = hint or f"; give it one, as in {clip(name)}=1"
             raise UnboundVariable(f"the variable '{clip(name)}' has no value{hint}")
     return term
 
 
-def parse(text: str, bound: Collection[str] = ()) -> Term:
+def parse(
+    text: str, bound: Collection[str] = (), definitions: Definitions = NO_DEFINITIONS
+) -> Term:
     """The term that `text` spells. Its variables must all be in `bound`."""
-    return check_bound(Parser(text, bound).whole(), bound)
+    return check_bound(Parser(text, bound, definitions).whole(), bound)
 
 
 def parse_constant(text: str) -> Term:

@@ -1,13 +1,18 @@
 """Terms to text that the parser reads back, and to LaTeX."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 from flint import fmpq
 
 from exactbeta.support.literals import spell
 
-from .terms import Node, Term, fold
+from .binders import OWN, Binder, bound_names
+from .terms import Node, Term, fold, nodes_of, variables
 
 # A printed piece, and how tightly it holds together.
 Piece = tuple[str, int]
+_Show = Callable[[Term, Mapping[str, Piece]], Piece]  # with the pieces of some variables
 SUM, PRODUCT, UNARY, POWER, ATOM = range(5)
 
 
@@ -16,12 +21,29 @@ def _wrapped(piece: Piece, least: int, left: str = "(", right: str = ")") -> str
 
 
 def _text_leaf(leaf: fmpq | str) -> Piece:
-    text = leaf if isinstance(leaf, str) else spell(leaf)
+    text = leaf.partition(OWN)[0] if isinstance(leaf, str) else spell(leaf)
     return text, PRODUCT if "/" in text else UNARY if text[0] == "-" else ATOM
 
 
-def _text_node(node: Node, args: list[Piece]) -> Piece:
+def _inside(node: Node, binder: Binder, args: list[Piece], show: _Show) -> tuple[Piece, Piece]:
+    """A binder's variable and its body. The name is changed if it would clash with another."""
+    taken = {name.partition(OWN)[0] for name in variables(node)} | bound_names(binder.body)
+    taken = taken.union(
+        *map(bound_names, node.args), (x.function.name for x in nodes_of(binder.body) if not x.args)
+    )
+    name = binder.variable
+    while name in taken:
+        name += "_"
+    outer = args[len(binder.kind.domains) :]
+    pieces = {OWN: show(name, {})} | {f"{OWN}{i}": piece for i, piece in enumerate(outer)}
+    return pieces[OWN], show(binder.body, pieces)
+
+
+def _text_node(node: Node, args: list[Piece], longest: int | None) -> Piece:
     name = node.function.name
+    if isinstance(binder := node.function, Binder):
+        (x, _), (body, _) = _inside(node, binder, args, partial(_text, longest=longest))
+        return f"{name}({body},{binder.kind.clause.format(*(text for text, _ in args), x=x)})", ATOM
     if name == "unary -":
         return "-" + _wrapped(args[0], POWER), UNARY
     if name == "^":
@@ -32,16 +54,21 @@ def _text_node(node: Node, args: list[Piece]) -> Piece:
     return (f"{name}({','.join(text for text, _ in args)})" if args else name), ATOM
 
 
+def _text(term: Term, given: Mapping[str, Piece], longest: int | None) -> Piece:
+    def abridged(node: Node, args: list[Piece]) -> Piece:
+        whole, level = _text_node(node, args, longest)
+        return (
+            whole if longest is None or len(whole) <= longest else whole[:longest] + "..."
+        ), level
+
+    return fold(
+        term, lambda x: given.get(x) or _text_leaf(x) if type(x) is str else _text_leaf(x), abridged
+    )
+
+
 def text(term: Term, longest: int | None = None) -> str:
     """The term as an expression; with `longest`, only so much of each part."""
-    if longest is None:
-        return fold(term, _text_leaf, _text_node)[0]
-
-    def abridged(node: Node, args: list[Piece]) -> Piece:
-        whole, level = _text_node(node, args)
-        return (whole if len(whole) <= longest else whole[:longest] + "..."), level
-
-    return fold(term, _text_leaf, abridged)[0]
+    return _text(term, {}, longest)[0]
 
 
 _SYMBOLS = {"pi": r"\pi", "e": "e", "euler": r"\gamma", "inf": r"\infty"}
@@ -95,6 +122,12 @@ def _latex_leaf(leaf: fmpq | str) -> Piece:
 
 def _latex_node(node: Node, args: list[Piece]) -> Piece:
     name = node.function.name
+    if isinstance(binder := node.function, Binder):
+        (x, _), body = _inside(node, binder, args, _latex)
+        is_fenced = "[{body}" in binder.kind.latex
+        inner = body[0] if is_fenced else _fenced(body, PRODUCT)
+        whole = binder.kind.latex.format(*(piece for piece, _ in args), x=x, body=inner)
+        return whole, ATOM if is_fenced else SUM
     if name == "unary -":
         return "-" + _fenced(args[0], PRODUCT), UNARY
     if name in ("+", "-"):
@@ -117,6 +150,14 @@ def _latex_node(node: Node, args: list[Piece]) -> Piece:
     return _OPERATORS.get(name, _upright(name)) + inside, ATOM
 
 
+def _latex(term: Term, given: Mapping[str, Piece]) -> Piece:
+    return fold(
+        term,
+        lambda x: given.get(x) or _latex_leaf(x) if type(x) is str else _latex_leaf(x),
+        _latex_node,
+    )
+
+
 def latex(term: Term) -> str:
     """The term as LaTeX mathematics, without the dollar signs."""
-    return fold(term, _latex_leaf, _latex_node)[0]
+    return _latex(term, {})[0]

@@ -86,14 +86,13 @@ def variables(term: Term) -> list[str]:
     return list(dict.fromkeys(x for node in nodes for x in node.args if isinstance(x, str)))
 
 
-def count_leaves(term: Term) -> list[fmpq | str]:
-    """The variables and literals that feed a count: the n, k or s of a quantity."""
-    leaves: list[fmpq | str] = []
-    for node in nodes_of(term):
-        for domain, argument in zip(node.function.domains.values(), node.args, strict=False):
-            if domain.whole:
-                fold(argument, leaves.append, lambda node, args: None)
-    return leaves
+def substitute(term: Term, values: Mapping[str, Term]) -> Term:
+    """The term with `values` in place of those variables. Unlike `bind`, it checks nothing."""
+    return fold(
+        term,
+        lambda leaf: values.get(leaf, leaf) if type(leaf) is str else leaf,
+        lambda node, args: Node(node.function, args),
+    )
 
 
 _FOLDED = {FUNCTIONS[name] for name in ("+", "-", "*", "/", "unary -")}

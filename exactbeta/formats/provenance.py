@@ -1,26 +1,29 @@
 """What a table says about itself, so that it can be computed again. See docs/tables.md."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from exactbeta.digits.notation import FLOATS, Notation
+from exactbeta.running.columns import Column
 from exactbeta.support.errors import InputError, choose, clip
 
 from .reading.row_file import RowFile
 
 VERSION = 1
 _TITLE = "exactbeta table"
-_LISTS = ("column", "grid")  # in comments, one line for each entry
+_LISTS = ("define", "column", "grid")  # in comments, one line for each entry
 _LINE = re.compile(r"#\s*([a-z][a-z0-9 -]*?)\s*:\s*(.*)", re.IGNORECASE)
 ENGINE_NOTES = {"ball": "ball (proven)", "mpmath": "mpmath (unproven)"}
 
 Provenance = dict[str, Any]
 
 
-def describe(columns: Iterable[object], grids: Iterable[object], notation: Notation) -> Provenance:
+def describe(columns: Sequence[Column], grids: Iterable[object], notation: Notation) -> Provenance:
+    defined = [*map(str, columns[0].definitions.values())]
     provenance: Provenance = {
         _TITLE: VERSION,
+        **({"define": defined} if defined else {}),
         "column": [*map(str, columns)],
         "grid": [*map(str, grids)],
         "inputs": notation.float or "exact",
@@ -71,7 +74,7 @@ def read(file: RowFile) -> Provenance:
             f"{file.name} has format version {clip(str(found[_TITLE]))}, and this exactbeta"
             f" reads version {VERSION}; upgrade exactbeta"
         )
-    for key in (*_LISTS, "inputs", "round", *found):
+    for key in ("column", "grid", "inputs", "round", *found):
         value = found.get(key)
         entries = value if key in _LISTS and isinstance(value, list) else [value]
         if (key in _LISTS) != isinstance(value, list) or not all(type(x) is str for x in entries):

@@ -19,7 +19,7 @@ from .tables.table import Table, table
 
 _NUMBERS = {"digits": int, "decimals": int, "float": str, "round": str, "style": str}
 _COMMON = {"file": str, "title": str, "description": str, "format": str, "group": int}
-_COLUMNS = _NUMBERS | {"columns": list, "grids": list, "engine": str}
+_COLUMNS = _NUMBERS | {"columns": list, "grids": list, "define": list, "engine": str}
 _KINDS: dict[str, dict[str, type]] = {
     "table": _COLUMNS | {"from": str, "pivot": str, "exact": bool},
     "golden": _COLUMNS | {"count": int, "seed": int, "regimes": list},

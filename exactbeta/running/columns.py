@@ -8,8 +8,14 @@ from flint import fmpq
 from exactbeta.digits.decide import decide
 from exactbeta.digits.notation import FLOATS
 from exactbeta.digits.rounding import Lattice
-from exactbeta.expression.parser import Parser, without_itself
-from exactbeta.expression.terms import Term, count_leaves
+from exactbeta.expression.binders import count_leaves
+from exactbeta.expression.parser import (
+    NO_DEFINITIONS,
+    Definitions,
+    Parser,
+    without_itself,
+)
+from exactbeta.expression.terms import Term
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support.errors import InputError, clip
 
@@ -29,12 +35,19 @@ def split_column(text: str) -> tuple[str, str, bool, bool]:
 class Column:
     """`EXPR` or `EXPR as LABEL`, where EXPR may be wrapped as `exact(EXPR)`."""
 
-    def __init__(self, text: str, bound: Collection[str], exact: bool = False) -> None:
+    def __init__(
+        self,
+        text: str,
+        bound: Collection[str],
+        definitions: Definitions = NO_DEFINITIONS,
+        exact: bool = False,
+    ) -> None:
         body, self.label, self.is_labelled, is_exact = split_column(text)
         if self.is_labelled and not (self.label and self.label.isprintable()):
             raise InputError(f"a label must be printable text, got '{clip(self.label)}'")
         self.exact = exact or is_exact
-        parser = Parser(body, without_itself(body, bound))
+        parser = Parser(body, without_itself(body, bound), definitions)
+        self.definitions = definitions
         self.term = parser.whole()
         self.expression = parser.spelled().strip()
         self.decimals = parser.decimals

@@ -11,9 +11,10 @@ from exactbeta.arithmetic.batch import Vector, each
 from exactbeta.digits.decide import first_precision
 from exactbeta.digits.notation import FLOATS, Notation
 from exactbeta.expression import printer
+from exactbeta.expression.binders import count_leaves
 from exactbeta.expression.evaluation import Cell, Prepared
 from exactbeta.expression.parser import check_bound, parse_constant
-from exactbeta.expression.terms import Term, bind, count_leaves, variables
+from exactbeta.expression.terms import Term, bind, variables
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, clip, located

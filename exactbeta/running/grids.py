@@ -13,7 +13,14 @@ from exactbeta.api.arguments import to_term
 from exactbeta.digits.decide import as_rational, decide, sign_of
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
-from exactbeta.expression.parser import check_commas, check_name, parse
+from exactbeta.expression.parser import (
+    NO_DEFINITIONS,
+    Definitions,
+    Parser,
+    check_commas,
+    check_name,
+    parse,
+)
 from exactbeta.expression.terms import Term, bind, operate, variables
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, UnboundVariable, clip
@@ -49,32 +56,50 @@ class _Range(NamedTuple):
         return as_rational(move if self.first == 0 else operate(join, self.first, move))
 
 
-def split_items(text: str) -> list[str]:
-    """At the commas that are outside parentheses."""
+def split_items(text: str, separator: str = ",") -> list[str]:
+    """At the separators that are outside parentheses."""
     parts, depth, start = [], 0, 0
-    for match in re.finditer("[(),]", text):
-        depth += {"(": 1, ")": -1, ",": 0}[match[0]]
-        if match[0] == "," and not depth:
+    for match in re.finditer(rf"[()]|{re.escape(separator)}", text):
+        depth += {"(": 1, ")": -1}.get(match[0], 0)
+        if match[0] == separator and not depth:
             parts.append(text[start : match.start()])
             start = match.end()
     return [*parts, text[start:]]
 
 
-def _item(text: str, bound: Collection[str]) -> Term | _Range:
+def variables_of(text: str, bound: Collection[str], definitions: Definitions) -> list[str]:
+    """Those that a grid's text uses, whether or not they have values."""
+    pieces = (
+        end
+        for item in split_items(text)
+        for part in item.split(":")
+        for end in split_items(part, "..")
+    )
+    terms = (
+        Parser(x.strip().lstrip("*"), bound, definitions).whole() for x in pieces if x.strip("* ")
+    )
+    return [name for term in terms for name in variables(term)]
+
+
+def _item(text: str, bound: Collection[str], definitions: Definitions) -> Term | _Range:
     span, colon, step = (part.strip() for part in text.partition(":"))
-    ends = span.split("..")
+    ends = split_items(span, "..")
     if len(ends) == 1 and span and not colon:
-        return parse(span, bound)
+        return parse(span, bound, definitions)
     if len(ends) != 2 or "..." in span or not all(map(str.strip, ends)) or (colon and not step):
         raise InputError(
             f"expected a value, FIRST..LAST, FIRST..LAST:STEP or FIRST..LAST:*RATIO,"
             f" got '{clip(text.strip())}'"
         )
-    size = parse(step.removeprefix("*") or "1", bound)
+    size = parse(step.removeprefix("*") or "1", bound, definitions)
     if step == "*":
         raise InputError("expected a ratio after ':*'")
     return _Range(
-        parse(ends[0], bound), parse(ends[1], bound), size, step.startswith("*"), bool(step)
+        parse(ends[0], bound, definitions),
+        parse(ends[1], bound, definitions),
+        size,
+        step.startswith("*"),
+        bool(step),
     )
 
 
@@ -119,12 +144,14 @@ def _walk(span: _Range, length: int) -> Iterator[Term]:
 class Grid:
     """`NAME=GRID`. It may use the variables in `bound`."""
 
-    def __init__(self, name: str, text: str, bound: Collection[str]) -> None:
+    def __init__(
+        self, name: str, text: str, bound: Collection[str], definitions: Definitions
+    ) -> None:
         self.name, self.text = check_name(name), " ".join(text.split())
         if name in bound:
             raise InputError(f"the variable '{name}' is given more than once")
         try:
-            self.items = [_item(part, bound) for part in split_items(self.text)]
+            self.items = [_item(part, bound, definitions) for part in split_items(self.text)]
         except ExactBetaError as error:
             hint = " (a grid can use only the variables before it)" * isinstance(
                 error, UnboundVariable
@@ -239,19 +266,23 @@ def assignments(grids: Grids) -> list[tuple[str, str]]:
     return pairs
 
 
-def parse_grids(pairs: Iterable[tuple[str, str]], bound: Sequence[str] = ()) -> list[Grid]:
+def parse_grids(
+    pairs: Iterable[tuple[str, str]],
+    bound: Sequence[str] = (),
+    definitions: Definitions = NO_DEFINITIONS,
+) -> list[Grid]:
     grids: list[Grid] = []
     for name, text in pairs:
         if len(grids) >= limits.NESTING:
             raise InputError(f"a table must have at most {limits.NESTING} variables")
-        grids.append(Grid(name, text, [*bound, *(grid.name for grid in grids)]))
+        grids.append(Grid(name, text, [*bound, *(grid.name for grid in grids)], definitions))
     return grids
 
 
-def single_values(given: Grids) -> dict[str, Term]:
+def single_values(given: Grids, definitions: Definitions = NO_DEFINITIONS) -> dict[str, Term]:
     """Grids that must each have one value, which may use the values before it."""
     values: dict[str, Term] = {}
-    for grid in parse_grids(assignments(given)):
+    for grid in parse_grids(assignments(given), (), definitions):
         if (length := grid.length(values)) != 1:
             raise InputError(
                 f"{grid.name} must have one value here, got {length} in {clip(grid.text)};"

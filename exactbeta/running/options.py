@@ -9,6 +9,8 @@ from exactbeta.support.errors import InputError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from exactbeta.api.symbols import Expression
+
 
 class RunOptions(TypedDict, total=False):
     """The keywords of `Running`, for the functions that pass them on."""
@@ -59,5 +61,12 @@ def split_options(options: TableOptions) -> tuple[Notation, Running]:
     return Notation(**numbers), Running(**running).checked()  # type: ignore[arg-type]
 
 
-def as_list(texts: str | Iterable[str]) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+def as_list(texts: "Expression | Iterable[Expression]") -> list[str]:
+    """Columns, or other texts. A function's column is labelled by its name, if it has one."""
+    listed = [texts] if isinstance(texts, str) or callable(texts) else [*texts]
+    if all(isinstance(x, str) for x in listed):
+        return [*map(str, listed)]
+    from exactbeta.api.symbols import as_text
+
+    named = ((as_text(x), getattr(x, "__name__", "")) for x in listed)
+    return [f"{text} as {name}" if name.isidentifier() else text for text, name in named]

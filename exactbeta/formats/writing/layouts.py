@@ -166,7 +166,8 @@ def _markdown(content: Content, layout: Layout) -> Iterator[str]:
 
 def _mathematics(text: str, variables: Sequence[str] = ()) -> str:
     try:
-        sides = [printer.latex(Parser(side, variables).whole()) for side in text.split("=")]
+        parts = text.split("=", 1) if re.match(r"\w+=", text) else [text]  # a pivot's heading
+        sides = [printer.latex(Parser(side, variables).whole()) for side in parts]
     except ExactBetaError:
         return escaping.latex(text)
     return f"${' = '.join(sides)}$"

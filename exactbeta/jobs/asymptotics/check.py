@@ -1,14 +1,16 @@
 """A claimed asymptotic formula and its error term, set against certified values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Unpack
 
 from flint import fmpq
 
+from exactbeta.api.real import Real
+from exactbeta.api.symbols import Expression, as_text
 from exactbeta.digits.decide import sign_of
 from exactbeta.expression import printer
-from exactbeta.expression.parser import check_bound
+from exactbeta.expression.parser import Definitions, check_bound, definitions_of
 from exactbeta.expression.terms import operate
 from exactbeta.running.batches import run
 from exactbeta.running.calculator import Calculator
@@ -29,7 +31,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, choose, clip
 from exactbeta.support.option_values import LAWS
 
-from .expansion import expand_given
+from .expansion import expand
 from .probes import Constants, Probes, constants_of
 from .residuals import Check, Residuals
 from .verdict import read_probes
@@ -37,13 +39,15 @@ from .verdict import read_probes
 _LONGEST_VALUE = 1e6  # nominal microseconds; the default grid stops at a costlier one
 
 
-def cases(grids: Grids) -> Iterator[list[str]]:
+def cases(grids: Grids, define: Iterable[str]) -> Iterator[list[str]]:
     """The grids, split so that every variable but n has one value, or one for each n."""
     options = []
     pairs = assignments(grids)
     for name, text in pairs:
         try:
-            grid = Grid(name, text, [other for other, _ in pairs if other != name])
+            grid = Grid(
+                name, text, [other for other, _ in pairs if other != name], definitions_of(define)
+            )
         except InputError:  # `check` reports it
             grid = None
         if name == "n" or grid is None or grid.uses or grid.fixed_length() == 1:
@@ -53,10 +57,10 @@ def cases(grids: Grids) -> Iterator[list[str]]:
     return map(list, product(*options))
 
 
-def _constants(pairs: Sequence[tuple[str, str]]) -> list[str]:
+def _constants(pairs: Sequence[tuple[str, str]], definitions: Definitions) -> list[str]:
     """The assignments of the variables that do not move with n."""
     moving, fixed = {"n"}, []
-    for grid in parse_grids((pair for pair in pairs if pair[0] != "n"), ["n"]):
+    for grid in parse_grids((pair for pair in pairs if pair[0] != "n"), ["n"], definitions):
         if grid.uses & moving:
             moving.add(grid.name)
         else:
@@ -71,11 +75,12 @@ def _default_grid(constants: Constants, step: int) -> str:
 
 
 def check(
-    expression: str,
+    expression: Expression,
     grids: Grids = (),
     *,
-    claim: str | None = None,
-    error: str | None = None,
+    define: str | Iterable[str] = (),
+    claim: Expression | None = None,
+    error: Expression | None = None,
     order: int | None = None,
     **options: Unpack[TableOptions],
 ) -> Check:
@@ -88,34 +93,38 @@ def check(
     if notation.float:
         raise InputError("a check takes digits or decimals, not a float format")
     pairs, step, prior = assignments(grids), 1, ""
-    constants = _constants(pairs)
-    values = single_values(constants)
+    definitions, expression = definitions_of(define), as_text(expression)
+    values = single_values(_constants(pairs, definitions), definitions)
     if order is not None and claim is None and error is None:
         law = choose("with an order, the law", expression.strip(), LAWS)
         if law != "minimax_regret" and "p" not in dict(pairs):
             raise InputError(f"give the rate at which to check {law}, as in p=3/10")
         if dict(pairs).keys() & {*"ab"} - values.keys():
             raise InputError("the prior of a law must not depend on n")
-        found = expand_given(law, order, constants)
+        found = expand(law, order, **{name: Real(value) for name, value in values.items()})
         texts, prior = [found.quantity, str(found), found.error], "ab"
         if law == "regret" and type(p := values.get("p")) is fmpq:
             step = int(p.q)
     elif order is None and claim is not None and error is not None:
-        texts = [expression, claim, error]
+        texts = [expression, as_text(claim), as_text(error)]
     else:
         raise InputError("give either --order, or both --claim and --error")
     is_default = "n" not in dict(pairs)
-    others = parse_grids((pair for pair in pairs if pair[0] != "n"), ["n"])
+    others = parse_grids((pair for pair in pairs if pair[0] != "n"), ["n"], definitions)
     names = ["n"] * is_default + [name for name, _ in pairs]
     columns = [  # a claim that is just a name means the variable, if there is one
-        Column(f"({text}) as {label}" if text.strip() in names else f"{text} as {label}", names)
+        Column(
+            f"({text}) as {label}" if text.strip() in names else f"{text} as {label}",
+            names,
+            definitions,
+        )
         for text, label in zip(texts, ("value", "claim", "error"), strict=True)
     ]
     terms = [check_bound(column.term, names) for column in columns]
     # The long coefficients of our own expansion follow from the law's constants.
     given = [*values.values(), *(term for grid in others for term in grid.terms), terms[0]]
     shown = constants_of(given, values)
-    parsed = parse_grids([("n", _default_grid(shown, step))] * is_default + pairs)
+    parsed = parse_grids([("n", _default_grid(shown, step))] * is_default + pairs, (), definitions)
     calculator = Calculator.of(running)
     for_rows = calculator._replace(most=_LONGEST_VALUE) if is_default else calculator
     evaluator = Evaluator(columns, names, notation, for_rows)

@@ -3,13 +3,15 @@
 import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from exactbeta.digits.decide import decide, sign_of
 from exactbeta.digits.rounding import Lattice
-from exactbeta.expression.terms import Term, bind, nodes_of, operate, variables
+from exactbeta.expression.binders import all_nodes
+from exactbeta.expression.terms import Term, bind, operate, variables
 from exactbeta.kernels.balls import plus_minus
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.grids import Grid, combinations
@@ -35,10 +37,10 @@ class Constants(NamedTuple):
 
 
 def _fixed_parts(term: Term, fixed: Mapping[str, Term]) -> Iterator[Term]:
-    nodes = nodes_of(term)
-    for part in (term, *(x for node in nodes for x in node.args)):
+    for part in (term, *(x for node in all_nodes(term) for x in node.args)):
         if fixed.keys() >= {*variables(part)}:
-            yield bind(part, fixed)
+            with suppress(DomainError):
+                yield bind(part, fixed)
 
 
 def constants_of(terms: Iterable[Term], fixed: Mapping[str, Term]) -> Constants:
@@ -47,7 +49,7 @@ def constants_of(terms: Iterable[Term], fixed: Mapping[str, Term]) -> Constants:
         for distance in (part, operate("-", fmpq(1), part)):
             try:
                 _, digits, place = decide(distance, _SIZE)
-            except Refused:  # a zero, as far as can be told
+            except ExactBetaError:  # a zero as far as can be told, or a body at a count it lacks
                 continue
             size = max(size, abs(place + 1) if digits else 0)
         if type(part) is fmpq:

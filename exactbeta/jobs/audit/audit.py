@@ -8,6 +8,7 @@ from flint import fmpq
 from exactbeta.api.arguments import to_term
 from exactbeta.api.real import Argument
 from exactbeta.digits.notation import Notation, whole_number
+from exactbeta.expression.parser import Definitions, definitions_of
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.jobs.golden.golden import golden
@@ -31,6 +32,7 @@ from .subjects import CALL, Subject
 def _file(
     expression: str,
     grids: Grids,
+    definitions: Definitions,
     source: Path,
     header: Any,
     column: str | None,
@@ -39,10 +41,10 @@ def _file(
     keep_going: bool,
 ) -> tuple[Evaluator, Iterator[Row], list[str]]:
     pairs, values = assignments(grids), [column] if column else []
-    file, names = open_source(source, header, [expression], pairs, values)
-    parsed = parse_grids(pairs, names)
+    file, names = open_source(source, header, [expression], pairs, definitions, values)
+    parsed = parse_grids(pairs, names, definitions)
     bound = names + [grid.name for grid in parsed]
-    evaluator = Evaluator([Column(expression, bound)], bound, notation, calculator)
+    evaluator = Evaluator([Column(expression, bound, definitions)], bound, notation, calculator)
     evaluator.check_used(bound, (name for grid in parsed for name in grid.uses))
     words = (
         ["regime"] if "regime" not in (*names, column) and file.index("regime") is not None else []
@@ -57,6 +59,7 @@ def audit(
     against: str | Callable[..., Any],
     grids: Grids = (),
     *,
+    define: str | Iterable[str] = (),
     source: Path | None = None,
     header: Iterable[str] | str | None = None,
     float: str | None = None,
@@ -109,7 +112,14 @@ def audit(
     total, notes = None, list[str]()
     if source is None:
         table = golden(
-            expression, grids, count=count, seed=seed, regimes=regimes, float=float, **options
+            expression,
+            grids,
+            define=define,
+            count=count,
+            seed=seed,
+            regimes=regimes,
+            float=float,
+            **options,
         )
         evaluator, total = table.evaluator, table.length
         rows = (
@@ -122,6 +132,7 @@ def audit(
         evaluator, rows, notes = _file(
             expression,
             grids,
+            definitions_of(define),
             source,
             header,
             column,

@@ -129,7 +129,9 @@ class Subject:
             self.calculator = Calculator()
         self.by_name = written is None and _takes_by_name(loaded, names)
         self.arguments: Sequence[Term] = (
-            names if written is None else [parse(x, names) for x in split_items(written)]
+            names
+            if written is None
+            else [parse(x, names, evaluator.columns[0].definitions) for x in split_items(written)]
         )
         self.float = _float_type(self.format)
 

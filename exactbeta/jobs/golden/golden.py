@@ -5,6 +5,8 @@ from typing import Unpack
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
+from exactbeta.expression.binders import bound_names
+from exactbeta.expression.parser import definitions_of, shadowed
 from exactbeta.expression.terms import Term, variables
 from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES
@@ -187,6 +189,7 @@ def golden(
     columns: str | Iterable[str],
     grids: Grids = (),
     *,
+    define: str | Iterable[str] = (),
     count: int = 1000,
     seed: int = 0,
     regimes: str | Iterable[str] = (),
@@ -204,18 +207,20 @@ def golden(
     notation, running = split_options(options)
     count = whole_number("the count", count, 1, limits.ROWS)
     seed = whole_number("the seed", seed, 0, 2**64 - 1)
-    pairs = assignments(grids)
+    pairs, definitions = assignments(grids), definitions_of(define)
     gridded = [name for name, _ in pairs]
-    parsed = [Column(text, gridded) for text in as_list(columns)]
+    parsed = [Column(text, gridded, definitions) for text in as_list(columns)]
     if any(column.exact for column in parsed):
         raise InputError("golden values are floats or digits, not closed forms")
     for name in (column.term for column in parsed if not column.is_labelled):
         if isinstance(name, str) and name not in gridded:
             raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
     names = list(dict.fromkeys(name for column in parsed for name in variables(column.term)))
+    for name in {*names} & {x for column in parsed for x in bound_names(column.term)}:
+        raise shadowed(name, "the call that binds it")
     if parsed and not names:
         raise InputError("the columns have no variable to sample")
-    bounds = parse_grids(pairs, [name for name in names if name not in gridded])
+    bounds = parse_grids(pairs, [name for name in names if name not in gridded], definitions)
     names += [name for name in gridded if name not in names]
     evaluator = Evaluator(parsed, names, notation, Calculator.of(running, engine))
     evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))

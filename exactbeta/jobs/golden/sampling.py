@@ -6,7 +6,8 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactbeta.digits.decide import sign_of
-from exactbeta.expression.terms import Term, bind, nodes_of, operate
+from exactbeta.expression.binders import all_nodes
+from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.kernels.balls import HALF, ONE, ZERO
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.quantities import domains
@@ -24,6 +25,8 @@ _BY_DOMAIN = {
     domains.OUTCOME: "outcome",
     domains.HEADS: "heads",
     domains.COUNT: "count",
+    domains.WHOLE: "count",
+    domains.SYMBOLS: "count",
     domains.SUMMED_COUNT: "count",
     domains.RATE: "rate",
     domains.INNER_RATE: "rate",
@@ -52,10 +55,10 @@ def roles_of(columns: Sequence[Column], names: Sequence[str], counts: set[str]) 
     found = {name: [Role("count" if name in counts else "real", {})] for name in names}
     for column in columns:
         term = column.term
-        for node in nodes_of(term):
+        for node in all_nodes(term):
             siblings = dict(zip(node.function.parameters, node.args, strict=False))
-            for parameter, argument in siblings.items():
-                domain = node.function.domains[parameter]
+            places = node.function.places(len(node.args))
+            for (parameter, domain), argument in zip(places, node.args, strict=True):
                 kind = _BY_DOMAIN.get(domain, "real")
                 if node.function.family == "distribution":
                     kind = {"x": "point", "q": "level"}.get(parameter, kind)

@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from exactbeta.expression.parser import Parser, names_in
+from exactbeta.expression.binders import bound_names
+from exactbeta.expression.parser import (
+    Definitions,
+    names_in,
+)
 from exactbeta.expression.terms import variables
 from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Path, RowFile
 from exactbeta.quantities import FUNCTIONS, QUANTITIES
 from exactbeta.running.columns import Column, split_column
-from exactbeta.running.grids import Grid, combinations
+from exactbeta.running.grids import Grid, combinations, variables_of
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError
 
@@ -17,7 +21,11 @@ from exactbeta.support.errors import InputError
 def _inputs(name: str) -> tuple[str, ...] | None:
     """The variables that a function's bare name needs; None if it cannot stand bare."""
     function = FUNCTIONS[name]
-    return function.required if name in QUANTITIES or not function.parameters else None
+    return (
+        function.required
+        if (name in QUANTITIES and function.is_bare) or not function.parameters
+        else None
+    )
 
 
 def _columns_named_like_functions(
@@ -51,6 +59,7 @@ def open_source(
     header: Sequence[str] | str | None,
     columns: Sequence[str],
     grids: Sequence[tuple[str, str]],
+    definitions: Definitions,
     also: Sequence[str] = (),
 ) -> tuple[RowFile, list[str]]:
     """A file, and the variables that it must supply to these columns and grids."""
@@ -60,15 +69,26 @@ def open_source(
     gridded = [name for name, _ in grids]
     bodies = [split_column(text)[0].strip() for text in columns]
     texts = [body for body in bodies if body not in FUNCTIONS] + [text for _, text in grids]
+    texts += [definition.text for definition in definitions.values()]
     used = [name for text in texts for name in names_in(text) if name not in (*gridded, *also)]
     shadowing = _columns_named_like_functions(file, given, [*dict.fromkeys(used)], gridded)
     shadowing += [name for name in gridded if name in FUNCTIONS]
     # Parsed with a prior, so that `a` and `b` appear exactly where the file may supply one.
-    optional = [x for text in columns for x in variables(Column(text, [*shadowing, *"ab"]).term)]
-    needed = [name for text in columns for name in variables(Column(text, shadowing).term)]
+    taken_names = {
+        *definitions,
+        *(x for text in columns for x in bound_names(Column(text, shadowing, definitions).term)),
+    }
+    prior_names = () if taken_names & {*"ab"} else "ab"
+    optional = [
+        x
+        for text in columns
+        for x in variables(Column(text, [*shadowing, *prior_names], definitions).term)
+    ]
+    needed = [
+        name for text in columns for name in variables(Column(text, shadowing, definitions).term)
+    ]
     for _, text in grids:
-        pieces = text.replace("..", ",").replace(":*", ",").replace(":", ",")
-        needed += variables(Parser(f"min({pieces},0)", shadowing).whole())
+        needed += variables_of(text, shadowing, definitions)
     needed = [name for name in dict.fromkeys(needed) if name not in gridded]
     if not needed:
         raise InputError("the file supplies no variable: every one has a grid, or there are none")

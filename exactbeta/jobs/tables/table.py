@@ -5,6 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Unpack
 
 from exactbeta.digits.notation import whole_number
+from exactbeta.expression.parser import definitions_of
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, format_for, render
@@ -30,6 +31,7 @@ from exactbeta.support.errors import ExactBetaError, InputError, clip
 from .pivot import Pivot
 
 if TYPE_CHECKING:
+    from exactbeta.api.symbols import Expression
     from exactbeta.running.recording import InputDigest
 
 
@@ -152,9 +154,10 @@ class Table:
 
 
 def table(
-    columns: str | Iterable[str],
+    columns: "Expression | Iterable[Expression]",
     grids: Grids = (),
     *,
+    define: str | Iterable[str] = (),
     source: Path | None = None,
     header: Sequence[str] | str | None = None,
     pivot: str | None = None,
@@ -166,6 +169,7 @@ def table(
 ) -> Table:
     """A table of `columns` over `grids`, and over the rows of the file `source`.
 
+    A column is text, or a function whose parameters name its variables.
     `header` names the columns of a file that has no header. With `keep_going`, a cell that fails
     is marked and counted in `Table.failures`; otherwise it raises.
 
@@ -173,18 +177,18 @@ def table(
     [['1', '0.500'], ['2', '0.167']]
     """
     notation, running = split_options(options)
-    texts, pairs = as_list(columns), assignments(grids)
+    texts, pairs, definitions = as_list(columns), assignments(grids), definitions_of(define)
     from_file: list[str] = []
     if source is not None:
         from . import sources
 
-        file, from_file = sources.open_source(source, header, texts, pairs)
+        file, from_file = sources.open_source(source, header, texts, pairs, definitions)
     elif header is not None:
         raise InputError("--columns names the columns of a file, so it needs --from")
-    parsed = parse_grids(pairs, from_file)
+    parsed = parse_grids(pairs, from_file, definitions)
     names = from_file + [grid.name for grid in parsed]
     budget = whole_number("the budget", budget, 100, limits.MAX_BUDGET)
-    read = [Column(text, names, exact) for text in texts]
+    read = [Column(text, names, definitions, exact) for text in texts]
     evaluator = Evaluator(read, names, notation, Calculator.of(running, engine), budget, keep_going)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
     if source is None:

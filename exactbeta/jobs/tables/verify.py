@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Unpack
 
 from exactbeta.digits.notation import FLOATS, Notation
-from exactbeta.expression.parser import check_name, parse_constant
+from exactbeta.expression.parser import (
+    check_name,
+    definitions_of,
+    parse_constant,
+)
 from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats import provenance
 from exactbeta.formats.reading.opening import cell_values, open_rows
@@ -220,13 +224,13 @@ def verify(
     stated = provenance.read(file)
     is_listed = "sha256" in stated
     try:
-        grids = (
-            [] if is_listed else parse_grids(text.partition("=")[::2] for text in stated["grid"])
-        )
+        definitions = definitions_of(stated.get("define", ()))
+        pairs = [text.partition("=")[::2] for text in stated["grid"]]
+        grids = [] if is_listed else parse_grids(pairs, (), definitions)
         names = [grid.name for grid in grids]
         if is_listed:
             names = [*map(check_name, stated.get("variables", "").split())]
-        columns = [Column(text, names) for text in stated["column"]]
+        columns = [Column(text, names, definitions) for text in stated["column"]]
         evaluator = Evaluator(columns, names, provenance.notation_of(stated), calculator)
         total = provenance.count(stated, "rows") if is_listed else count_rows(grids)
         pivot = Pivot(stated["pivot"], evaluator) if "pivot" in stated else None

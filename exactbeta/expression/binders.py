@@ -1,0 +1,155 @@
+"""Bound variables: `sum` and its like, as calls.
+
+A binder is a function that holds its body. Its arguments are those of its range, then the
+variables that the body takes from outside. Inside the body every variable is renamed by position,
+so binding, substitution and evaluation need to know nothing about scopes.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactbeta.operators.body import Body, Fixed
+from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL
+from exactbeta.operators.sums import expectation, summation
+from exactbeta.primitives.protocol import Arithmetic, Formula
+from exactbeta.quantities import Function
+from exactbeta.quantities.domains import COUNT, FINITE, POSITIVE, RATE, WHOLE, Domain
+from exactbeta.support import limits
+from exactbeta.support.errors import InputError
+
+from .evaluation import Prepared
+from .terms import Node, Term, fold, nodes_of, substitute, variables
+
+OWN = "#"  # the bound variable; those from outside are #0, #1 and so on
+
+
+class Kind(NamedTuple):
+    name: str
+    clause: str  # as it is typed, with the variable and the range's arguments in braces
+    latex: str  # likewise, with the body too
+    formula: Formula  # of an arithmetic, a Body, the range's arguments, and the outer values
+    domains: dict[str, Domain]
+
+    @property
+    def example(self) -> list[str]:
+        return ["LO", "HI"] if ".." in self.clause or "<=" in self.clause else [*self.domains]
+
+
+def _mean_over(law: Any) -> Formula:
+    return lambda ar, body, *args: expectation(ar, body, law, *args)
+
+
+_MEAN = r"\mathrm{{E}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
+KINDS = (
+    Kind(
+        "sum",
+        "{x}={0}..{1}",
+        r"\sum_{{{x}={0}}}^{{{1}}} {body}",
+        summation,
+        {"the first count": WHOLE, "the last count": WHOLE},
+    ),
+    Kind(
+        "expectation",
+        "{x}~binomial({0},{1})",
+        _MEAN % ("Binomial", "{0}, {1}"),
+        _mean_over(BINOMIAL),
+        {"n": COUNT, "p": RATE},
+    ),
+    Kind(
+        "expectation",
+        "{x}~beta_binomial({0},{1},{2})",
+        _MEAN % ("BetaBinomial", "{0}, {1}, {2}"),
+        _mean_over(BETA_BINOMIAL),
+        {"n": COUNT, "a": POSITIVE, "b": POSITIVE},
+    ),
+)
+CLAUSES = {(kind.name, kind.clause): kind for kind in KINDS}
+
+
+class Binder(Function):
+    def __init__(
+        self, name: str, clause: str, variable: str, body: Term, outer: tuple[str, ...]
+    ) -> None:
+        """`variable` and `outer` are the names that were typed, for messages and printing."""
+        self.kind, self.variable, self.body, self.outer = (
+            CLAUSES[name, clause],
+            variable,
+            body,
+            outer,
+        )
+        self.depth: int = 1 + max((x.depth for x in _binders(body)), default=0)
+        if self.depth > limits.BINDERS:
+            raise InputError(f"sums and their like must be nested at most {limits.BINDERS} deep")
+        # Each outer variable is checked under its own name. Spaces keep equal names apart.
+        taken = {x.partition(OWN)[0] + " " * (i + 1): FINITE for i, x in enumerate(outer)}
+        domains = self.kind.domains | taken
+        super().__init__(name, self._formula, domains)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Binder, (self.name, self.kind.clause, self.variable, self.body, self.outer)
+
+    @cached_property
+    def _body(self) -> Body:
+        prepared = Prepared(self.body, OWN)
+
+        def fix(ar: Arithmetic[Any], *captured: Any) -> Fixed:
+            fixed = prepared.fixed(ar, {f"{OWN}{i}": x for i, x in enumerate(captured)})
+            return lambda inner, x: prepared.at(inner, fixed, x)
+
+        steps: list[object] = []
+
+        def record(node: Node, args: list[Any]) -> int:
+            inner = node.function
+            what = (inner.kind.clause, inner._body.key) if isinstance(inner, Binder) else None
+            steps.append((inner.name, what, *args))
+            return len(steps)
+
+        root = fold(self.body, lambda leaf: (leaf,), record)
+        return Body(fix, self.variable, (root, *steps))
+
+    def _formula(self, ar: Arithmetic[Any], *args: Any) -> Any:
+        return self.kind.formula(ar, self._body, *args)
+
+    def opened(self, args: Sequence[Term], own: Term) -> Term:
+        """The body with `own` for its variable, and the outer ones as in a call with `args`."""
+        outer = args[len(self.kind.domains) :]
+        return substitute(self.body, {OWN: own} | {f"{OWN}{i}": x for i, x in enumerate(outer)})
+
+
+def _binders(term: Term) -> Iterator[Binder]:
+    return (node.function for node in nodes_of(term) if isinstance(node.function, Binder))
+
+
+def binding(kind: Kind, body: Term, variable: str, own: Sequence[Term]) -> Node:
+    """The call that binds `variable` in `body`. What follows a # in its name is not shown."""
+    outer = tuple(name for name in variables(body) if name != variable)
+    renamed = {variable: OWN} | {name: f"{OWN}{i}" for i, name in enumerate(outer)}
+    shown = variable.partition(OWN)[0]
+    binder = Binder(kind.name, kind.clause, shown, substitute(body, renamed), outer)
+    return Node(binder, [*own, *outer])
+
+
+def bound_names(term: Term) -> set[str]:
+    return {name for x in _binders(term) for name in (x.variable, *bound_names(x.body))}
+
+
+def all_nodes(term: Term) -> Iterator[Node]:
+    """Every call, those inside bodies too. A bound variable stands as 1, or as its point."""
+    for node in nodes_of(term):
+        yield node
+        if isinstance(binder := node.function, Binder):
+            own = node.args[0] if len(binder.kind.domains) == 1 else fmpq(1)
+            yield from all_nodes(binder.opened(node.args, own))
+
+
+def count_leaves(term: Term) -> list[fmpq | str]:
+    """The variables and literals that feed a count: the n, k or s of a quantity."""
+    leaves: list[fmpq | str] = []
+    for node in all_nodes(term):
+        for (_, domain), x in zip(node.function.places(len(node.args)), node.args, strict=True):
+            if domain.whole:
+                fold(x, leaves.append, lambda node, args: None)
+    return leaves
