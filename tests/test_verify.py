@@ -9,7 +9,9 @@ from conftest import ROOT
 import exactbeta as xb
 
 SHIPPED = ROOT / "tables"
-REFERENCE = sorted(SHIPPED.glob("*.csv"))
+# These have sums that are too long for the second engine.
+LONG = ["alphabets.csv", "bayes_redundancy.csv", "redundancy_variance.csv"]
+REFERENCE = sorted(path for path in SHIPPED.glob("*.csv") if path.name not in LONG)
 COLUMNS, GRIDS = ["regret(k,n)", "exact(code_length(k,n)) as form"], ["n=1..3", "k=0..n"]
 
 
@@ -138,12 +140,24 @@ def test_the_shipped_tables_build_byte_for_byte(cli):
 
 def test_the_shipped_tables_verify(cli):
     result = cli("verify", *SHIPPED.rglob("*.csv"))
-    assert (result.status, result.out.count(": ok, ")) == (0, 15)
+    assert (result.status, result.out.count(": ok, ")) == (0, 15 + len(LONG))
 
 
 @pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)
 def test_the_shipped_tables_verify_in_mpmath(path):
     assert xb.verify(path, engine="mpmath").ok
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_the_short_sums_of_the_shipped_tables_verify_in_mpmath(name):
+    lines = (SHIPPED / name).read_text().splitlines(keepends=True)
+    top = next(index for index, line in enumerate(lines) if line[0] != "#")
+    at = lines[top].split(",").index("n")
+    short = [line for line in lines[top + 1 :] if float(line.split(",")[at]) <= 10]
+    Path(name).write_text("".join(lines[: top + 1] + short))
+    result = xb.verify(name, engine="mpmath")
+    assert result.rows > 10 and not result.undecided
+    assert all(fault.endswith("missing row") for fault in result.faults)
 
 
 @pytest.mark.parametrize(
