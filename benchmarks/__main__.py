@@ -13,6 +13,7 @@ SECTIONS = {
     "golden": "golden values beside the usual mpmath recipe",
     "wide": "every quantity, through the API and through table",
     "tables": "two-variable tables on one core, beside a plain Arb script",
+    "sums": "users' sums and means, beside a windowed recurrence",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",
 }

@@ -26,7 +26,7 @@ def in_mpmath(formula, args, digits):
     return mpmath.nstr(formula(*(mp.mpf(x.numerator) / x.denominator for x in args)), digits)
 
 
-def windowed_mean(n, p, g_at, g_step):
+def windowed_mean(n, p, g_at, g_step=None):
     """E g(K) by recurrences over the counts that matter: 15.5 deviations each way at 50 digits."""
     rate = float(p)
     reach = math.sqrt(2 * 0.6 * ctx.prec * n * rate * (1 - rate))
@@ -38,7 +38,7 @@ def windowed_mean(n, p, g_at, g_step):
     total = weight * g
     for k in range(low, high):
         weight = weight * odds * (n - k) / (k + 1)
-        g += g_step(k)
+        g = g + g_step(k) if g_step else g_at(k + 1)
         total += weight * g
     return total
 

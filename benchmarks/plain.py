@@ -8,8 +8,11 @@ from mpmath import mp
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.protocol import Arithmetic, sign
+from exactbeta.quantities import QUANTITIES
 
 from . import peers
+
+BARE = [entry for entry in QUANTITIES.values() if entry.is_bare]
 
 
 def _arb_mean(g_at, g_step):
@@ -28,15 +31,20 @@ def _xlogx(k):
     return k * arb(k or 1).log()
 
 
-def _arb_mixture(n, a, b):
-    count = int(n.fmpz())
-    weight, value = (peers.arb_log_beta(a, b + n) - peers.arb_log_beta(a, b)).exp(), a.lgamma()
-    total = weight * value
-    for k in range(count):
-        weight *= (a + k) * (count - k) / ((b + (count - k - 1)) * (k + 1))
-        value += (a + k).log()
-        total += weight * value
-    return total
+def _mixture(log, exp, log_beta, log_gamma):
+    """The expectation in `cumulative_information`, by recurrences."""
+
+    def side(n, a, b):
+        count = int(float(n))
+        weight, value = exp(log_beta(a, b + n) - log_beta(a, b)), log_gamma(a)
+        total = weight * value
+        for k in range(count):
+            weight *= (a + k) * (count - k) / ((b + (count - k - 1)) * (k + 1))
+            value += log(a + k)
+            total += weight * value
+        return total
+
+    return lambda n, a, b, *again: side(n, a, b) + side(n, b, a)
 
 
 # What each library's user writes for a primitive. Otherwise it is Arb's `direct` function or the
@@ -50,12 +58,13 @@ IN_ARB = {
         lambda k, a: (a + k).lgamma(), lambda k, a: (a + k).log()
     ),
     "binomial_mean_of_k_log_k": _arb_mean(_xlogx, lambda k: _xlogx(k + 1) - _xlogx(k)),
-    "beta_binomial_mean_of_log_gamma": _arb_mixture,
+    "expectation": _mixture(arb.log, arb.exp, peers.arb_log_beta, arb.lgamma),
     "shtarkov_sum": lambda n: n.gamma_upper(n + 1) * (n - n * n.log()).exp(),
 }
 IN_MPMATH = {
     "pi": lambda: +mp.pi,
     "beta": mp.beta,
+    "expectation": _mixture(mp.log, mp.exp, peers.mp_log_beta, mp.loggamma),
     "log_gamma": mp.loggamma,
     "cdf": peers.mp_cdf,
     "quantile": peers.mp_quantile,

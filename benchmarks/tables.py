@@ -6,9 +6,9 @@ from fractions import Fraction
 from flint import arb, ctx, fmpq
 
 import exactbeta as xb
-from exactbeta.quantities import QUANTITIES, domains
+from exactbeta.quantities import domains
 
-from .plain import script
+from .plain import BARE, script
 from .timing import agrees, geometric_mean, header, row, seconds, short
 
 DIGITS = 30
@@ -65,7 +65,7 @@ def _measure(entry, length):
 def main():
     header("quantity", "rows", "exactbeta (us a row)", "Arb script", "speed-up")
     ratios = []
-    for entry in QUANTITIES.values():
+    for entry in BARE:
         count, ours, theirs, is_right = _measure(entry, 20)
         if theirs < 0.02:
             count, ours, theirs, is_right = _measure(entry, 120)

@@ -16,7 +16,7 @@ import exactbeta as xb
 from exactbeta.quantities import QUANTITIES, domains
 
 from . import peers
-from .plain import script
+from .plain import BARE, script
 from .timing import geometric_mean, header, ms, peer_seconds, row, seconds, short
 
 ROWS = 16
@@ -124,7 +124,7 @@ def main():
     header("quantity", "API", "table", "15", "50", "1,000")
     ratios = {(digits, peer): [] for digits in (15, 50, 1000) for peer in ("Arb", "mpmath")}
     with tempfile.TemporaryDirectory() as folder:
-        for entry in QUANTITIES.values():
+        for entry in BARE:
             for huge in (False, True):
                 cells = []
                 for digits in (15, 50, 1000):
