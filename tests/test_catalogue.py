@@ -13,6 +13,8 @@ AT |= {"n": 6, "k": 2, "s": 0}
 a, b, c, d, x, y, p, q, n, k, s = (mp.mpf(mp.mpmathify(str(value))) for value in AT.values())
 n, k = int(n), int(k)
 
+AT["m"] = 3
+
 
 def integral(f, low=0, high=1):
     return mp.quad(f, [low, high])
@@ -66,6 +68,7 @@ REFERENCES = {
     "gamma": lambda: mp.gamma(x),
     "log_gamma": lambda: mp.loggamma(x),
     "digamma": lambda: mp.diff(mp.loggamma, x),
+    "polygamma": lambda: mp.diff(mp.loggamma, x, 4),
     "trigamma": lambda: mp.diff(mp.loggamma, x, 2),
     "digamma_difference": lambda: mp.nsum(lambda j: 1 / (j + y) - 1 / (j + x), [0, mp.inf]),
     "binomial": lambda: comb(n, k),

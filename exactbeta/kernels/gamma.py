@@ -109,3 +109,16 @@ def digamma_difference(x: Scalar, y: Scalar) -> arb:
         return digamma(x) - digamma(y)
     with extra_bits(lost + 8):
         return digamma(x) - digamma(y)
+
+
+def polygamma(m: int, x: Scalar) -> arb:
+    """The derivative of order m >= 1 of psi, away from its poles, from Hurwitz's zeta function."""
+    s = arb(m + 1)
+    spend(function_cost(ctx.prec) * ctx.prec / 8)
+    with extra_bits(m.bit_length() + 4):
+        if _is_negative(x):  # its terms are those on both sides of 0, less those below x
+            part = x - x.floor()
+            total = s.zeta(part) + (s.zeta(1 - part) - s.zeta(1 - x)) * (1 if m % 2 else -1)
+        else:
+            total = s.zeta(x)
+        return total * gamma(fmpq(m + 1)) * (1 if m % 2 else -1)

@@ -48,6 +48,11 @@ def outside(variance: arb, reach: arb) -> arb:
     return 2 * (-reach * reach / (2 * (variance + reach / 3))).exp()
 
 
+def reach_for(variance: arb, nats: float) -> arb:
+    """A whole number at which that bound is about e^-nats."""
+    return (nats / 3 + (nats * nats / 9 + 2 * nats * variance).sqrt()).upper().ceil()
+
+
 def by_moments(
     terms: Terms, n: int, p: Scalar, q: Scalar, reach: arb, bits: int
 ) -> tuple[arb, arb] | None:
@@ -85,8 +90,7 @@ def windowed_mean(weighted: Weighted, n: int, bits: int) -> arb | None:
     excess = max(magnitude(bound / typical), 0)
     if excess > 2 * bits + 8 * n.bit_length():  # as for 2^k, whose mass lies elsewhere
         return None
-    nats = (bits + excess + 8) * LN2
-    reach = (nats / 3 + (nats * nats / 9 + 2 * nats * variance).sqrt()).upper().ceil()
+    reach = reach_for(variance, (bits + excess + 8) * LN2)
     first, last = max(centre - int(reach.fmpz()) - 2, 0), min(centre + int(reach.fmpz()) + 3, n)
     rest = plus_minus(bound * outside(variance, reach))
     if last - first > _MODEL_TERMS and first > 0 and last < n:

@@ -1,9 +1,10 @@
 """The function that an operator such as `sum` works on."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive
+from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
 
 # Of an arithmetic and the bound variable's value in it. The arithmetic may be built on the one
 # that the body was fixed in, as models and batches are built on balls.
@@ -39,3 +40,28 @@ class Operator(Primitive):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Operator) and self.key == other.key
+
+
+def moving(body: Body, moves: Sequence[bool]) -> Body:
+    """The body's derivative as its captured values move. It takes them, then the slopes."""
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        dual, slopes = Dual(outer), iter(captured[len(moves) :])
+        values = (
+            dual.pair(x, next(slopes)) if m else x for x, m in zip(captured, moves, strict=False)
+        )
+        function = body.fix(dual, *values)
+
+        def slope(ar: Arithmetic[Any], k: Any) -> Any:
+            inner = Dual(ar)
+            return inner.slope(function(inner, k))
+
+        return slope
+
+    return Body(fix, body.variable, ("moving", body.key, *moves))
+
+
+def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:
+    """The body's derivative in its own variable."""
+    slope: T = slope_of(body.fix(ar, *captured), ar, point)
+    return slope

@@ -1,32 +1,105 @@
-"""Means over a count K of n >= 1 trials at a rate 0 < p < 1, and the Shtarkov sum."""
+"""The catalogue's means over a count K of n >= 1 trials at a rate 0 < p < 1; the Shtarkov sum."""
+
+from functools import cache, partial
+from math import comb
+from typing import Any
 
 from flint import arb
 
+from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.binomial import binomial_mean
 from exactbeta.kernels.shtarkov import shtarkov
-from exactbeta.kernels.summands import LogGamma, Summand, XLogX
+from exactbeta.kernels.summands import LogGamma, XLogX
+from exactbeta.primitives.elementary import LOG, XLOGX
+from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
 from exactbeta.primitives.offset import Enclosure, collapsed
-from exactbeta.primitives.protocol import Primitive
+from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
 
-from .sums import whole
+from .body import Body
+from .laws import BINOMIAL
+from .sums import expectation, whole
 
 
-def _mean(g: Summand, n: Enclosure, p: Enclosure) -> arb:
-    return binomial_mean(g, whole(n), collapsed(p), collapsed(1 - p))
+def _by_kernel(n: Enclosure, p: Enclosure, *a: Enclosure) -> arb:
+    summand = LogGamma(collapsed(a[0])) if a else XLogX()
+    return binomial_mean(summand, whole(n), collapsed(p), collapsed(1 - p))
+
+
+def _summand(in_rate: int, in_shape: int, ar: Arithmetic[T], k: T, *a: T) -> T:
+    """The difference of order `in_rate` of k ln k, or of a derivative of ln Gamma(k + a)."""
+
+    def g(x: T) -> T:
+        if not a:
+            return ar[XLOGX](x) if sign(x) else x
+        if in_shape > 1:
+            return ar[POLYGAMMA](ar.integer(in_shape - 1), x + a[0])
+        return ar[DIGAMMA if in_shape else LOG if in_rate else LOG_GAMMA](x + a[0])
+
+    order = in_rate - bool(a and in_rate and not in_shape)  # ln is a difference already
+    total = g(k + order)
+    for step in range(order):
+        total += g(k + step) * (comb(order, step) * (-1) ** (order - step))
+    return total
+
+
+def _as_expectation(in_rate: int, in_shape: int, ar: Arithmetic[T], n: T, p: T, *a: T) -> T:
+    """Each derivative in p takes one trial apart, and a difference of the summand."""
+
+    def fix(outer: Arithmetic[Any], *a: Any) -> Any:
+        return lambda inner, k: _summand(in_rate, in_shape, inner, k, *a)
+
+    ways = ar.integer(1)
+    for _ in range(in_rate):
+        if not sign(n):
+            return n
+        ways, n = ways * n, n - 1
+    return ways * expectation(ar, Body(fix, "k", (in_rate, in_shape, len(a))), BINOMIAL, n, p, *a)
+
+
+def _model(in_rate: int, in_shape: int, ar: Any, n: Any, p: Any, *a: Any) -> Any:
+    if in_shape or not all(isinstance(x, Enclosure) for x in (n, *a)):
+        return _as_expectation(in_rate, in_shape, ar, n, p, *a)
+    from .interpolation import interpolated
+
+    return interpolated(ar, lambda rate: _by_kernel(n, rate, *a), whole(n), p, a, in_rate)
+
+
+def _slopes(in_rate: int, in_shape: int, shapes: int) -> list[Any]:
+    return [
+        None,  # n is whole
+        lambda ar, value, *args: ar[_derivative(in_rate + 1, in_shape, shapes)](*args),
+        lambda ar, value, *args: ar[_derivative(in_rate, in_shape + 1, shapes)](*args),
+    ][: 2 + shapes]
+
+
+@cache
+def _derivative(in_rate: int, in_shape: int, shapes: int) -> Primitive:
+    formula: Any = partial(_as_expectation, in_rate, in_shape)
+    return Primitive(
+        f"derivative_{in_rate}_{in_shape}_of_a_binomial_mean",
+        partial(formula, BALL),
+        composite=formula,
+        model=partial(_model, in_rate, in_shape),
+        slopes=_slopes(in_rate, in_shape, shapes),
+    )
 
 
 MEAN_LOG_GAMMA: Primitive = Primitive(  # E ln Gamma(K + a)
     "binomial_mean_of_log_gamma",
-    lambda n, p, a: _mean(LogGamma(collapsed(a)), n, p),
+    _by_kernel,
     exact=lambda ar, n, p, a: ar.mean_log_gamma(MEAN_LOG_GAMMA, n, p, a),
     mpmath=lambda ar, n, p, a: ar.mean(ar.methods.mean_log_gamma, n, p, a),
+    model=partial(_model, 0, 0),
+    slopes=_slopes(0, 0, 1),
     rate=1,
 )
 MEAN_XLOGX: Primitive = Primitive(  # E K ln K
     "binomial_mean_of_k_log_k",
-    lambda n, p: _mean(XLogX(), n, p),
+    _by_kernel,
     exact=lambda ar, n, p: ar.mean_xlogx(MEAN_XLOGX, n, p),
     mpmath=lambda ar, n, p: ar.mean(ar.methods.mean_xlogx, n, p),
+    model=partial(_model, 0, 0),
+    slopes=_slopes(0, 0, 0),
     rate=1,
 )
 SHTARKOV: Primitive = Primitive(  # the sum over k of C(n,k) (k/n)^k (1 - k/n)^(n-k)

@@ -1,10 +1,12 @@
 """`sum` and `expectation`, as primitives made from their bodies."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from flint import ctx, fmpq
 
+from exactbeta.arithmetic.dual import Dual, slope_of
 from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
@@ -12,7 +14,7 @@ from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, spend
 
-from .body import Body, Operator
+from .body import Body, Fixed, Operator, moving
 from .laws import BINOMIAL, Law
 
 if TYPE_CHECKING:
@@ -49,6 +51,36 @@ def whole(x: Enclosure) -> int:
     return int(floor(x).p)
 
 
+def differences(body: Body) -> Body:
+    """f(k+1) - f(k)."""
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured)
+        return lambda ar, k: function(ar, k + 1) - function(ar, k)
+
+    return Body(fix, body.variable, ("differences", body.key))
+
+
+def _scored(body: Body, law: Law, index: int) -> Body:
+    """The body times the slope of the log of its weight in one parameter. It takes those first."""
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        own, function = (
+            captured[: 1 + law.parameters],
+            body.fix(outer, *captured[1 + law.parameters :]),
+        )
+
+        def term(ar: Arithmetic[Any], k: Any) -> Any:
+            def log_weight(inner: Arithmetic[Any], x: Any) -> Any:
+                return law.log_weight(inner, k, *own[:index], x, *own[index + 1 :])
+
+            return function(ar, k) * slope_of(log_weight, ar, own[index])
+
+        return term
+
+    return Body(fix, body.variable, ("scored", body.key, index))
+
+
 class _Sum(Operator):
     """Its arguments are the two ends, or else n and the law's parameters; then the body's."""
 
@@ -62,6 +94,7 @@ class _Sum(Operator):
             exact=self._closed_form,
             mpmath=self._second_opinion,
             model=self._model,
+            dual=self._with_slope,
             rate=1 if law is BINOMIAL else None,
         )
 
@@ -124,7 +157,7 @@ class _Sum(Operator):
         first, last = map(ar.whole, self._ends(ar, args))
         if not ar.can_add(last - first + 1, *args[1 : self.own] if self.law else ()):
             return ar.too_large(self, *args)
-        return ar.total(self._each(ar, first, last, args))
+        return ar.sum(self._each(ar, first, last, args))
 
     def _second_opinion(self, ar: "Mpmath", *args: Any) -> Any:
         first, last = (int(ar.floor(x).p) for x in self._ends(ar, args))
@@ -134,8 +167,31 @@ class _Sum(Operator):
             args = (args[0], ar.estimate(args[1]), *args[2:])
         return sum(self._each(ar, first, last, args), ar.estimate(0))
 
+    def _with_slope(self, ar: Dual, *args: Any) -> Any:
+        base, values = ar.base, [*map(ar.value, args)]
+        total, own, captured = base.rule(self)(*values), values[: self.own], args[self.own :]
+        if isinstance(total, Infinity):
+            return total
+        slope = base.integer(0)
+        if any(moves := [*map(ar.moves, captured)]):
+            slopes = [x.slope for x in captured if ar.moves(x)]
+            slope += base.rule(_Sum(moving(self.body, moves), self.law))(*values, *slopes)
+        for index, x in enumerate(args[: self.own]):
+            if self.law is BINOMIAL and ar.moves(x):  # one trial's outcome is taken apart
+                n, p = own
+                steps = expectation(base, differences(self.body), BINOMIAL, n - 1, p, *values[2:])
+                slope += n * steps * x.slope
+            elif self.law is not None and ar.moves(x):
+                scored = _scored(self.body, self.law, index)
+                slope += base.rule(_Sum(scored, self.law))(*own, *values) * x.slope
+        return ar.pair(total, slope)
+
     def _model(self, ar: "Models", *args: Any) -> Any:
         first, last = self._ends(ar, args)
+        if self.law is BINOMIAL and type(last) is fmpq and ar.is_linear(args[1]):
+            from .bernstein import mixed
+
+            return mixed(ar, partial(self.body.fix(ar, *args[2:]), ar), whole(last), args[1])
         if type(first) is fmpq and type(last) is fmpq and last - first < _MODEL_TERMS:
             return sum(self._each(ar, whole(first), whole(last), args), ZERO)
         # Otherwise the terms are only bounded, over all the counts that any of the ranges holds.

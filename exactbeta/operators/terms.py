@@ -1,6 +1,7 @@
 """A body at single points and over blocks, on balls. The kernels see it only through this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from flint import arb, fmpq
@@ -10,12 +11,12 @@ from exactbeta.arithmetic.batch import Vector, each
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Value
 from exactbeta.primitives.offset import Enclosure, collapsed
-from exactbeta.primitives.protocol import Infinity
+from exactbeta.primitives.protocol import Arithmetic, Infinity
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, Refused, Unresolved, located
 from exactbeta.support.work import OutOfWork, spend
 
-from .body import Body
+from .body import Body, Fixed
 
 _TERM_COST = 1.0  # nominal microseconds for a term of a batch, besides its functions
 
@@ -28,23 +29,20 @@ class Terms:
     def place(self, x: Enclosure) -> str:
         return f"{self.body.variable} = {BALL.shown(x)}"
 
-    def exactly(self, x: fmpq, less: fmpq | None = None) -> Enclosure | Infinity:
-        """The value at x, or that less the value at another point, through its closed form."""
+    def exactly(self, compute: Callable[[Fixed, Arithmetic[Any]], Any]) -> Enclosure | Infinity:
+        """`compute(the body, ar)` by way of its closed form, in which zeros have cancelled."""
         from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
         from exactbeta.arithmetic.exact.forms import evaluate_form
 
         def form(ar: Exact) -> Any:
-            function = self.body.fix(ar, *map(ar.rational, self.captured))  # type: ignore[arg-type]
-            value = function(ar, ar.rational(x))
-            return value if less is None else value - function(ar, ar.rational(less))
+            return compute(self.body.fix(ar, *map(ar.rational, rationals)), ar)
 
-        if all(type(value) is fmpq for value in self.captured):
-            try:
-                found: Enclosure = evaluate_form(exact_value(form, limits.BUDGET // 100), BALL)
+        rationals = [value for value in self.captured if type(value) is fmpq]
+        if len(rationals) == len(self.captured):
+            with suppress(Refused):
+                found: Enclosure = evaluate_form(exact_value(form, limits.BUDGET // 30), BALL)
                 return found
-            except Refused:
-                pass
-        raise Unresolved(f"a sign or a comparison at {self.place(x)} stays undecided")
+        raise Unresolved("a sign or a comparison inside it stays undecided")
 
     def at(self, x: Enclosure) -> Enclosure | Infinity:
         """One value. If it has none, the error says where."""
@@ -55,7 +53,7 @@ class Terms:
             except Unresolved:  # as in ceil(log2(k)) at k = 8
                 if type(x) is not fmpq:
                     raise
-                value = self.exactly(x)
+                value = self.exactly(lambda function, ar: function(ar, ar.rational(x)))
         except DomainError as error:
             raise located(error, f"at {self.place(x)}") from None
         if isinstance(value, arb) and not value.is_finite():
@@ -77,10 +75,12 @@ class Terms:
                 values[index] = collapsed(value)
         return values
 
-    def model(self, ar: Models, variable: Value) -> Value | Infinity | None:
+    def model(
+        self, ar: Models, variable: Value, function: Fixed | None = None
+    ) -> Value | Infinity | None:
         """None if the block is too wide to tell, or has points without a value."""
         try:
-            value: Value | Infinity = self.function(ar, variable)
+            value: Value | Infinity = (function or self.function)(ar, variable)
         except (Unresolved, DomainError):
             return None
         except Refused as error:  # such as a bound whose exponent is past the limit

@@ -14,7 +14,7 @@ from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
 
 from .offset import Enclosure, Offset, collapsed, offset
-from .protocol import Arithmetic, Primitive, T
+from .protocol import Arithmetic, Primitive, T, sign
 
 if TYPE_CHECKING:
     from exactbeta.arithmetic.model import numbers as model
@@ -67,12 +67,13 @@ def floor(x: Enclosure) -> fmpq:
     raise Unresolved("a value inside it cannot be told from a whole number")
 
 
-FLOOR = Primitive(
+FLOOR: Primitive = Primitive(
     "floor",
     floor,
     exact=lambda ar, x: ar.floor(x),
     mpmath=lambda ar, x: ar.floor(x),
     model=lambda ar, x: ar.floor(x),
+    dual=lambda ar, x: ar.is_whole(x) or ar.base[FLOOR](x.value),  # a whole x raises an error
 )
 
 
@@ -90,6 +91,29 @@ LOG = Primitive(  # of x > 0
     mpmath=lambda ar, x: ar.log(x),
     direct=arb.log,
     model=lambda ar, x: ar.log(x),
+    slopes=[lambda ar, value, x: 1 / x],
+)
+
+
+def _xlogx_model(ar: "Models", x: "model.Value") -> "model.Value":
+    """It falls from 0 to -1/e, at 1/e, and then rises."""
+    low, high = ar.span(x)
+    first, last = (arb(end * _log(end) if end > 0 else 0) for end in (low, high))
+    is_monotonic = arb(high) < 0.367 or arb(low) > 0.368
+    span = (first.min(last) if is_monotonic else fmpq(-368, 1000)), first.max(last)
+    if not ((low > 0 or arb(low).is_zero()) and last.is_finite()):
+        raise Unresolved("x ln x has no bound there")
+    return ar.within(x * ar[LOG](x), span)
+
+
+XLOGX = (
+    Primitive(  # of x > 0. Unlike the product, it has a bound beside 0, and a slope of one sign.
+        "xlogx",
+        lambda x: x * _log(x),
+        model=_xlogx_model,
+        slopes=[lambda ar, value, x: ar[LOG](x) + 1],
+        composite=lambda ar, x: x * ar[LOG](x),
+    )
 )
 
 
@@ -110,6 +134,7 @@ EXP = Primitive(
     mpmath=lambda ar, x: ar.exp(x),
     direct=arb.exp,
     model=lambda ar, x: ar.exp(x),
+    slopes=[lambda ar, value, x: value],
     positive=True,
 )
 
@@ -156,7 +181,11 @@ def _power(x: Enclosure, y: Enclosure) -> Enclosure:
         return _exp(y * _log(x))
 
 
-POWER = Primitive(  # of x > 0, or of any x if y is a positive whole number
+def _power_slope(ar: Arithmetic[T], value: T, x: T, y: T) -> T:
+    return y if getattr(y, "denominator", 0) == 1 and not sign(y - 1) else y * ar[POWER](x, y - 1)
+
+
+POWER: Primitive = Primitive(  # of x > 0, or of any x if y is a positive whole number
     "power",
     _power,
     exact=lambda ar, x, y: ar.power(x, y),
@@ -164,6 +193,7 @@ POWER = Primitive(  # of x > 0, or of any x if y is a positive whole number
     direct=pow,
     ratio=lambda ar, x, y: x,
     model=lambda ar, x, y: ar.power(x, y),
+    slopes=[_power_slope, lambda ar, value, x, y: value * ar[LOG](x)],
 )
 
 
@@ -187,21 +217,23 @@ def _wave_model(name: str, ar: "Models", x: "model.Value") -> "model.Value":
     )
 
 
-SIN = Primitive(
+SIN: Primitive = Primitive(
     "sin",
     lambda x: _circular(arb.sin, x),
     exact=lambda ar, x: ar.sin(x),
     mpmath=lambda ar, x: ar.circular(ar.mp.sin, x),
     direct=arb.sin,
     model=partial(_wave_model, "sin"),
+    slopes=[lambda ar, value, x: ar[COS](x)],
 )
-COS = Primitive(
+COS: Primitive = Primitive(
     "cos",
     lambda x: _circular(arb.cos, x),
     exact=lambda ar, x: ar.cos(x),
     mpmath=lambda ar, x: ar.circular(ar.mp.cos, x),
     direct=arb.cos,
     model=partial(_wave_model, "cos"),
+    slopes=[lambda ar, value, x: -ar[SIN](x)],
 )
 
 
@@ -226,6 +258,7 @@ ASIN = Primitive(  # of -1 < x < 1
         lambda x, rest: ar.mp.atan2(x, ar.mp.sqrt(rest)), x, (1 - x) * (1 + x)
     ),
     direct=arb.asin,
+    slopes=[lambda ar, value, x: _asin_slope(ar, x)],
     model=lambda ar, x: ar.by_integral(x, _asin, _asin_slope, ar.span_by(_asin_end, x)),
 )
 
@@ -245,5 +278,6 @@ ATAN = Primitive(
     exact=lambda ar, x: ar.atan(x),
     mpmath=lambda ar, x: ar.apply(ar.mp.atan, x),
     direct=arb.atan,
+    slopes=[lambda ar, value, x: _atan_slope(ar, x)],
     model=lambda ar, x: ar.by_integral(x, _atan, _atan_slope, ar.span_by(_atan, x)),
 )

@@ -6,9 +6,10 @@ from flint import arb, arb_series, ctx, fmpq
 
 from exactbeta.kernels import gamma
 from exactbeta.kernels.balls import Scalar, magnitude
+from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits
 
-from .elementary import COS, EXP, LOG, PI, SIN
+from .elementary import COS, EXP, LOG, PI, SIN, floor
 from .offset import collapsed
 from .protocol import Primitive, sign
 
@@ -67,6 +68,15 @@ def _digamma_model(ar: "Models", x: Any) -> Any:
     return ar[DIGAMMA](1 - x) - ar[PI]() * ar[COS](ar[PI]() * x) / ar[SIN](ar[PI]() * x)
 
 
+def _polygamma_model(ar: "Models", m: "Value", x: "Value") -> "Value":
+    if type(m) is not fmpq or m > 1000 or sign(x) < 0:
+        raise Unresolved("polygamma has no bound there")
+    order, (low, high) = int(m.p), ar.span(x)
+    near = abs(gamma.polygamma(order, low)) if low > 0 else arb("inf")
+    far = abs(gamma.polygamma(order, high)) if arb(high).is_finite() else arb(0)
+    return _series_model(ar, x, order + 1, (far, near) if order % 2 else (-near, -far))
+
+
 GAMMA: Primitive = Primitive(  # off its poles
     "gamma",
     lambda x: gamma.gamma(collapsed(x)),
@@ -74,44 +84,63 @@ GAMMA: Primitive = Primitive(  # off its poles
     mpmath=lambda ar, x: ar.apply(ar.methods.gamma, x),
     direct=arb.gamma,
     model=_gamma_model,
+    slopes=[lambda ar, value, x: value * ar[DIGAMMA](x)],
     ratio=lambda ar, x: x,
 )
-LOG_GAMMA = Primitive(  # of x > 0
+LOG_GAMMA: Primitive = Primitive(  # of x > 0
     "log_gamma",
     lambda x: gamma.log_gamma(collapsed(x)),
     exact=lambda ar, x: ar.log_gamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.loggamma), x, floor=1),
     direct=arb.lgamma,
     model=_log_gamma_model,
+    slopes=[lambda ar, value, x: ar[DIGAMMA](x)],
     difference=lambda ar, x: ar[LOG](x),
 )
-DIGAMMA = Primitive(  # off its poles
+DIGAMMA: Primitive = Primitive(  # off its poles
     "digamma",
     lambda x: gamma.digamma(collapsed(x)),
     exact=lambda ar, x: ar.digamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.digamma), x, floor=1),
     direct=arb.digamma,
     model=_digamma_model,
+    slopes=[lambda ar, value, x: ar[POLYGAMMA](ar.integer(1), x)],
     difference=lambda ar, x: 1 / x,
     monotone=(1,),  # where x > 0
 )
+POLYGAMMA: Primitive = Primitive(  # of a whole order m >= 1, off the poles
+    "polygamma",
+    lambda m, x: gamma.polygamma(int(floor(m).p), collapsed(x)),
+    exact=lambda ar, m, x: ar.polygamma(m, x),
+    mpmath=lambda ar, m, x: ar.apply(ar.methods.polygamma, ar.floor(m), x),
+    model=_polygamma_model,
+    slopes=[None, lambda ar, value, m, x: ar[POLYGAMMA](m + 1, x)],
+)
 # These three are primitives for the guard bits and the short closed forms that differences need.
-LOG_BETA = Primitive(  # of a, b > 0
+LOG_BETA: Primitive = Primitive(  # of a, b > 0
     "log_beta",
     lambda a, b: gamma.log_beta(collapsed(a), collapsed(b)),
     exact=lambda ar, a, b: ar.log_beta(a, b),
     mpmath=lambda ar, a, b: ar.apply(ar.methods.log_beta, a, b, floor=1),
     composite=lambda ar, a, b: ar[LOG_GAMMA](a) + ar[LOG_GAMMA](b) - ar[LOG_GAMMA](a + b),
+    slopes=[
+        lambda ar, value, a, b: ar[DIGAMMA_DIFFERENCE](a, a + b),
+        lambda ar, value, a, b: ar[DIGAMMA_DIFFERENCE](b, a + b),
+    ],
 )
-BETA = Primitive(  # of a, b > 0
+BETA: Primitive = Primitive(  # of a, b > 0
     "beta",
     lambda a, b: gamma.beta(collapsed(a), collapsed(b)),
     exact=lambda ar, a, b: ar.beta(a, b),
     mpmath=lambda ar, a, b: ar.apply(lambda a, b: ar.methods.exp(ar.methods.log_beta(a, b)), a, b),
     composite=lambda ar, a, b: ar[GAMMA](a) * ar[GAMMA](b) / ar[GAMMA](a + b),
+    slopes=[
+        lambda ar, value, a, b: value * ar[DIGAMMA_DIFFERENCE](a, a + b),
+        lambda ar, value, a, b: value * ar[DIGAMMA_DIFFERENCE](b, a + b),
+    ],
     positive=True,
 )
-DIGAMMA_DIFFERENCE = Primitive(  # off the poles
+DIGAMMA_DIFFERENCE: Primitive = Primitive(  # off the poles
     "digamma_difference",
     lambda x, y: gamma.digamma_difference(collapsed(x), collapsed(y)),
     exact=lambda ar, x, y: ar.digamma_difference(x, y),

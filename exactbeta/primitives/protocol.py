@@ -130,6 +130,8 @@ class Primitive:
     | `mpmath` | `Mpmath`, estimates | the second opinion | a refusal |
     | `direct` | balls | Arb's own enclosure, or NaN | `ball` on each |
     | `model` | `Models`, functions over a block | a Taylor model | a range, if it is `monotone` |
+    | `slopes` | any arithmetic, the value | the derivative in each real argument | a refusal |
+    | `dual` | `Dual`, values with slopes | the same, all at once | |
     | `composite` | any arithmetic | the same value from other primitives | |
 
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
@@ -148,6 +150,8 @@ class Primitive:
         mpmath: "MpmathRule | None" = None,
         direct: Callable[..., arb] | None = None,
         model: Formula | None = None,
+        slopes: Sequence[Formula | None] = (),
+        dual: Formula | None = None,
         composite: Formula | None = None,
         difference: Formula | None = None,
         ratio: Formula | None = None,
@@ -157,7 +161,7 @@ class Primitive:
         rate: int | None = None,
     ) -> None:
         self.__name__ = self.name = name
-        self.ratio = ratio
+        self.ratio, self.slopes, self.dual = ratio, slopes, dual
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
         self.model, self.difference, self.monotone, self.bounds = (
@@ -226,6 +230,10 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
     def sign_at_jump(self, x: N) -> int:
         """The sign of x, in a formula whose value jumps where x is 0."""
         return sign(x)
+
+    def bare(self, x: N) -> N:
+        """x without any slopes, for a choice between two formulas that are both right."""
+        return x
 
     def shown(self, x: N) -> str:
         """A number, short enough for a message."""

@@ -19,7 +19,7 @@ def pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, cancels=1)
 def log_pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the density of Beta(a,b) at x."""
-    if ar.sign_at_jump(x) < 0 or ar.sign_at_jump(1 - x) < 0:
+    if (sign(x) < 0 and ar.sign_at_jump(x)) or (sign(1 - x) < 0 and ar.sign_at_jump(1 - x)):
         return -ar.infinity()
     return xlogy(ar, a - 1, x) + xlogy(ar, b - 1, ar.complement(x)) - ar[LOG_BETA](a, b)
 

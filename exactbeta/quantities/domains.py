@@ -38,6 +38,7 @@ WHOLE = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)
 SYMBOLS = Domain(
     "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.is_whole(x), whole=True
 )
+ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow any float
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
 OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)

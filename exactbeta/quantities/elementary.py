@@ -1,6 +1,18 @@
 """The operators, constants and elementary functions of the expression language."""
 
-from exactbeta.primitives.elementary import ASIN, ATAN, COS, EULER, EXP, FLOOR, LOG, PI, POWER, SIN
+from exactbeta.primitives.elementary import (
+    ASIN,
+    ATAN,
+    COS,
+    EULER,
+    EXP,
+    FLOOR,
+    LOG,
+    PI,
+    POWER,
+    SIN,
+    XLOGX,
+)
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
@@ -81,6 +93,8 @@ def log(ar: Arithmetic[T], x: T) -> T:
 
 def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     """x ln y, with 0 ln 0 = 0."""
+    if x is y:
+        return ar[XLOGX](x) if sign(x) else x
     if sign(y):
         return x * ar[LOG](y)
     return x * -ar.infinity() if ar.sign_at_jump(x) else x

@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from flint import arb
-
-from exactbeta.primitives.elementary import FLOOR, PI, SIN
-from exactbeta.primitives.gamma import BETA, DIGAMMA, DIGAMMA_DIFFERENCE, GAMMA, LOG_BETA, LOG_GAMMA
-from exactbeta.primitives.offset import collapsed
-from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
+from exactbeta.primitives.gamma import (
+    BETA,
+    DIGAMMA,
+    DIGAMMA_DIFFERENCE,
+    GAMMA,
+    LOG_BETA,
+    LOG_GAMMA,
+    POLYGAMMA,
+)
+from exactbeta.primitives.protocol import Arithmetic, T, sign
 
 from .catalogue import ANY_MORE, quantity
-from .domains import COUNT, HEADS, OFF_POLES, POSITIVE
+from .domains import COUNT, HEADS, OFF_POLES, ORDER, POSITIVE
 
 
 def _merged(shapes: Sequence[T]) -> Iterator[tuple[T, T]]:
@@ -61,22 +65,16 @@ def digamma_difference(ar: Arithmetic[T], x: T, y: T) -> T:
     return ar[DIGAMMA_DIFFERENCE](x, y)
 
 
-TRIGAMMA = Primitive(
-    "trigamma",
-    lambda x: arb(2).zeta(arb(collapsed(x))),
-    mpmath=lambda ar, x: ar.apply(lambda x: ar.mp.psi(1, x), x),
-    direct=arb(2).zeta,
-    positive=True,
-)
-
-
 @quantity(x=OFF_POLES)
 def trigamma(ar: Arithmetic[T], x: T) -> T:
     """The trigamma function, the derivative of psi(x)."""
-    if sign(x) > 0:
-        return ar[TRIGAMMA](x)
-    sine = ar[SIN](ar[PI]() * (x - ar[FLOOR](x + ar.integer(1) / 2)))
-    return ar[PI]() * ar[PI]() / (sine * sine) - ar[TRIGAMMA](1 - x)
+    return ar[POLYGAMMA](ar.integer(1), x)
+
+
+@quantity(m=ORDER, x=OFF_POLES)
+def polygamma(ar: Arithmetic[T], m: T, x: T) -> T:
+    """The derivative of order m of psi(x)."""
+    return ar[POLYGAMMA](m, x) if sign(m) else ar[DIGAMMA](x)
 
 
 @quantity(n=COUNT, k=HEADS)

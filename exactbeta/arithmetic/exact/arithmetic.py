@@ -14,7 +14,7 @@ from gmpy2 import mpq, mpz
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.balls import dyadic
-from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Infinity, Primitive, Rule, sign
 from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
 from exactbeta.support import limits
@@ -34,6 +34,7 @@ from .forms import (
     atom,
     budget_bits,
     cancelled,
+    evaluate_form,
     from_terms,
     lone_atom,
     order,
@@ -42,6 +43,7 @@ from .forms import (
     size,
     terms_of,
     to_flint,
+    total,
     whole,
 )
 from .gamma import FORM_STEPS, ExactGamma, can_factor, can_multiply, denominator
@@ -98,7 +100,7 @@ class Exact(ExactGamma):
 
     def call(self, formula: Callable[..., Value], args: Sequence[Value], guard: int) -> Value:
         value = cancelled(formula(self, *args))
-        if size(value) > 2 * budget_bits():
+        if isinstance(value, Form | mpq) and size(value) > 2 * budget_bits():
             raise over_budget()
         return value
 
@@ -109,11 +111,18 @@ class Exact(ExactGamma):
     def too_large(self, primitive: Primitive, *args: Value) -> Form:
         return _opaque(primitive, *args, in_family=True)
 
+    def unknown(self, primitive: Primitive, *args: Value) -> Form:
+        return _opaque(primitive, *args, in_family=False)
+
+    def enclosure(self, x: Value) -> Enclosure:
+        found: Enclosure = evaluate_form(x, BALL)
+        return found
+
     def can_add(self, count: int, *parameters: Value) -> bool:
         """Whether a sum is short. Each weight of a law is a product of as many parameters."""
         return count * (500 + count * sum(map(size, parameters)) // 4) <= budget_bits()
 
-    def total(self, terms: Iterable[Value]) -> Value:
+    def sum(self, terms: Iterable[Value]) -> Value:
         finite: dict[Monomial, mpq] = {}
         infinite: Any = 0
         for index, term in enumerate(terms):
@@ -156,6 +165,38 @@ class Exact(ExactGamma):
         if tail is None:
             tail = _opaque(LOWER_TAIL, x, a, b, in_family=_has_closed_tails(a, b))
         return 1 - tail if flip else tail
+
+    def log_moment(
+        self, primitive: Primitive, i: int, j: int, x: Value, a: Value, b: Value
+    ) -> Value:
+        """With one whole shape, the integrand in the other is a polynomial times t^a ln^i t."""
+
+        def below(order: int, end: Value, a: Value, b: Value) -> Value:
+            terms, logarithm = [], self.log(end)
+            for k in range(whole(b)):
+                inner: Value = ONE / (a + k)  # integrate by parts, once for each logarithm
+                power: Value = ONE
+                for step in range(1, order + 1):
+                    power *= logarithm
+                    inner = (power - step * inner) / (a + k)
+                terms.append(
+                    inner * self.power(end, mpq(k)) * ((-1) ** k * math.comb(whole(b) - 1, k))
+                )
+            return total(terms) * self.power(end, a) / self.beta(a, b)
+
+        if (
+            not j
+            and denominator(b) == 1
+            and whole(b) <= (FORM_STEPS if isinstance(a, Form) else 200)
+        ):
+            return below(i, x, a, b)
+        if (
+            not i
+            and denominator(a) == 1
+            and whole(a) <= (FORM_STEPS if isinstance(b, Form) else 200)
+        ):
+            return below(j, ONE, b, a) - below(j, 1 - x, b, a)
+        return _opaque(primitive, x, a, b, in_family=False)
 
     def _rational_root(self, root: Form, q: Value, a: Value, b: Value) -> Value | None:
         """The simplest rational near a quantile, if the tail there is exactly q."""

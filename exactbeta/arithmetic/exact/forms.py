@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias, final
 
 from flint import ctx, fmpq
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.elementary import EXP, PI, POWER
@@ -72,7 +72,7 @@ class Form:
         return Form({monomial: -c for monomial, c in self.terms.items()})
 
     def __add__(self, other: Value | int) -> Value:
-        return other if isinstance(other, Infinity) else total((self, other))
+        return total((self, other)) if isinstance(other, _OPERANDS) else NotImplemented
 
     def __sub__(self, other: Value | int) -> Value:
         return self + -other
@@ -81,8 +81,8 @@ class Form:
         return -self + other
 
     def __mul__(self, other: Value | int) -> Value:
-        if isinstance(other, Infinity):
-            return other * self
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
         if not isinstance(other, Form):
             return Form({m: c * other for m, c in self.terms.items()}) if other else ZERO
         if len(self.terms) * len(other.terms) * 400 > budget_bits():
@@ -94,7 +94,7 @@ class Form:
         )
 
     def __truediv__(self, other: Value | int) -> Value:
-        return ZERO if isinstance(other, Infinity) else self * reciprocal(other)
+        return self * reciprocal(other) if isinstance(other, _OPERANDS) else NotImplemented
 
     def __rtruediv__(self, other: Value | int) -> Value:
         return reciprocal(self) * other
@@ -112,6 +112,7 @@ class Form:
 
 # The numbers of the exact arithmetic. `Infinity` passes among them, as among any arithmetic's.
 Value: TypeAlias = mpq | Form
+_OPERANDS = Form, mpq, mpz, int
 
 
 def settle(value: Value, question: Callable[[Enclosure], V]) -> V:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from itertools import islice, repeat
 
 import gmpy2
+from flint import fmpq
 from gmpy2 import mpq
 
 from exactbeta.primitives.elementary import EULER, PI
-from exactbeta.primitives.gamma import DIGAMMA, GAMMA
+from exactbeta.primitives.gamma import DIGAMMA, GAMMA, POLYGAMMA
 from exactbeta.primitives.protocol import sign
 
 from .elementary import PI_FORM, ExactElementary
@@ -175,3 +176,19 @@ class ExactGamma(ExactElementary):
         if denominator(gap) == 1 and can_multiply(x if whole(gap) > 0 else y, abs(whole(gap)), 4):
             return self._climb(y, whole(gap))
         return self.digamma(x) - self.digamma(y)
+
+    def polygamma(self, order: Value, x: Value) -> Value:
+        m = whole(order)
+        if m > _GAUSS_LIMIT:
+            return atom(POLYGAMMA, order, x, opaque=TOO_LARGE)
+        anchor, steps = self._anchor(
+            x, lambda x, count: count < 4096 and can_multiply(x, count * (m + 1))
+        )
+        start = anchor if steps >= 0 else x
+        climb: Value = total(1 / self.power(start + k, mpq(m + 1)) for k in range(abs(steps)))
+        climb *= mpq(gmpy2.fac(m)) * (-1) ** (m + (steps < 0))
+        start = atom(POLYGAMMA, order, ONE if anchor == HALF else anchor, opaque=UNKNOWN)
+        if m % 2 and anchor in (ONE, HALF):  # m! zeta(m+1), which Euler found
+            bernoulli = abs(self.rational(fmpq.bernoulli(m + 1)))
+            start = product(bernoulli * 2**m / (m + 1), [(Atom(PI), m + 1)])
+        return total([start * (2 ** (m + 1) - 1 if anchor == HALF else 1), climb])

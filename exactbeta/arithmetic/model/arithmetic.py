@@ -57,8 +57,12 @@ class Models(Arithmetic[Value]):
         if not any(map(varies, args)):
             return BALL.call(formula, args, guard)  # type: ignore[arg-type]
         spend(_STEP_COST)
-        with extra_bits(guard):
-            return formula(self, *args)
+        self.block.deepen(guard)
+        try:
+            with extra_bits(guard):
+                return formula(self, *args)
+        finally:
+            self.block.deepen(-guard)
 
     def add(self, x: Any, y: Any) -> Any:
         return x + y if varies(x) or varies(y) else BALL.add(x, y)
@@ -69,6 +73,9 @@ class Models(Arithmetic[Value]):
         if not x.is_whole and (varies(below := self.floor(x)) or not sign(x - below)):
             raise Unresolved("a value inside it cannot be told from a whole number")
         return x.is_whole
+
+    def is_linear(self, x: Value) -> bool:
+        return type(x) is Model and len(x.poly) <= 2 and x.error.is_zero()
 
     def sign_at_jump(self, x: Value) -> int:
         low, high = span_of(x)
@@ -99,6 +106,11 @@ class Models(Arithmetic[Value]):
 
     def ranging(self, span: Span, is_whole: bool = False) -> Model:
         return Model.ranging(self.block, span, False, is_whole)
+
+    def within(self, x: Value, span: Span) -> Model:
+        """The same model, given a better range."""
+        x = self.lifted(x)
+        return Model(self.block, x.poly, x.error, span)
 
     def span(self, x: Value) -> Span:
         return span_of(x)

@@ -31,10 +31,15 @@ class Block:
 
     def __init__(self, bits: int, depth: int = 0) -> None:
         """`depth` more bits cancel in exponents, before they are expanded."""
-        self.bits, self.order = bits + depth, (bits + depth) * 3 // 4 + 6
+        self.bits, self.order = bits, bits * 3 // 4 + 6
+        self.deepen(depth)
         self.exponential_order = bits * 3 // 4 + 24
         self.is_coarse = False  # some part jumps, has only a range, or has a slow series
         self.may_jump = False  # the value at an end of the block may not be the limit there
+
+    def deepen(self, depth: int) -> None:
+        self.order += (self.bits + depth) * 3 // 4 - self.bits * 3 // 4
+        self.bits += depth
 
     def terms(self, ratio: arb) -> int:
         """How many terms a series needs, if each is `ratio` times the last; 0 if it is useless."""

@@ -71,7 +71,8 @@ def _paired(method: Callable[..., Sequence[Mpf]], x: Value, *rest: Value) -> lis
 class Mpmath(Arithmetic[Value]):
     """Also the tools that the primitives' rules are written with, so that they import nothing."""
 
-    mp, methods, apply, estimate = MP, methods, staticmethod(_apply), staticmethod(estimate)
+    mp, methods = MP, methods
+    apply, paired, estimate = staticmethod(_apply), staticmethod(_paired), staticmethod(estimate)
 
     def rule(self, primitive: Primitive) -> Rule[Value]:
         if rule := primitive.mpmath or primitive.composite:

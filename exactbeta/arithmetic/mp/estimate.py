@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, TypeAlias, final
 import mpmath
 from flint import fmpq
 
-from exactbeta.primitives.protocol import Infinity
 from exactbeta.support.errors import Unresolved
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Estimate:
         return Estimate(-self.value, self.error)
 
     def __add__(self, other: "Value | int") -> "Estimate":
-        if isinstance(other, Infinity):
+        if not isinstance(other, Estimate | fmpq | int):
             return NotImplemented
         other = estimate(other)
         return Estimate(self.value + other.value, self.error + other.error)
@@ -57,14 +56,16 @@ class Estimate:
         return self.gap if self.gap is not None and other == 1 else -self + other
 
     def __mul__(self, other: "Value | int") -> "Estimate":
-        if isinstance(other, Infinity):
+        if not isinstance(other, Estimate | fmpq | int):
             return NotImplemented
         other = estimate(other)
         error = self.error * (abs(other.value) + other.error) + abs(self.value) * other.error
         return Estimate(self.value * other.value, error)
 
     def __truediv__(self, other: "Value | int") -> "Value":
-        return fmpq(0) if isinstance(other, Infinity) else self * (1 / estimate(other))
+        if not isinstance(other, Estimate | fmpq | int):
+            return NotImplemented
+        return self * (1 / estimate(other))
 
     def __rtruediv__(self, other: "Value | int") -> "Estimate":
         if not self.sign():

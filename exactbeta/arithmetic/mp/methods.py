@@ -5,6 +5,7 @@ the arguments' sizes call for, and `bits` is the accuracy wanted. Lengths come f
 """
 
 from collections.abc import Callable
+from itertools import product
 
 from flint import arb
 
@@ -43,6 +44,16 @@ def charged(function: Callable[..., Mpf]) -> Callable[..., Mpf]:
 
 def gamma(x: Mpf) -> Mpf:
     return charged(MP.gamma)(x) if x < 2**64 else exp(MP.loggamma(x))
+
+
+def polygamma(m: Mpf, x: Mpf) -> Mpf:
+    """mpmath climbs from a negative x one step at a time, so the steps are summed in two runs."""
+    if x > 0:
+        return charged(MP.psi)(m, x)
+    part = x - MP.floor(x)
+    return polygamma(m, part) + (polygamma(m, 1 - x) - polygamma(m, 1 - part)) * (
+        -1 if int(m) % 2 else 1
+    )
 
 
 def log_beta(a: Mpf | int, b: Mpf | int) -> Mpf:
@@ -111,6 +122,22 @@ def tails(x: Mpf, y: Mpf, a: Mpf, b: Mpf, bits: int) -> tuple[Mpf, Mpf]:
     with MP.extraprec(int(1.5 * (excess - a * MP.log1p(excess / a))) + max(-MP.mag(a), 0) + 20):
         lower = _tail_by_series(x, y, a, b)
         return lower, 1 - lower
+
+
+def log_moment(i: int, j: int, x: Mpf, y: Mpf, a: Mpf, b: Mpf, bits: int) -> tuple[Mpf]:
+    """The derivative of orders i and j of B_x(a,b) over B(a,b), by central differences."""
+    small = bits // 2 + 24
+    steps = [MP.ldexp(min(shape, MP.one), -small) for shape in (a, b)]
+    extra = (i + j) * (small - min(MP.mag(min(a, b, x, y)), 0))
+    with MP.extraprec(extra):
+        x, y = (x, 1 - x) if x < y else (1 - y, y)
+        total = MP.zero
+        for u, v in product(range(i + 1), range(j + 1)):
+            first, second = a + (u - i / 2) * steps[0], b + (v - j / 2) * steps[1]
+            mass = tails(x, y, first, second, bits + extra)[0]
+            ways = MP.binomial(i, u) * MP.binomial(j, v) * (-1 if (i + j - u - v) % 2 else 1)
+            total += ways * mass * MP.exp(log_beta(first, second) - log_beta(a, b))
+        return (total / steps[0] ** i / steps[1] ** j,)
 
 
 def quantile(q: Mpf, rest: Mpf, a: Mpf, b: Mpf, bits: int) -> tuple[Mpf, Mpf]:

@@ -5,8 +5,7 @@ from typing import Unpack
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
-from exactbeta.expression.binders import bound_names
-from exactbeta.expression.parser import definitions_of, shadowed
+from exactbeta.expression.parser import definitions_of
 from exactbeta.expression.terms import Term, variables
 from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES
@@ -216,8 +215,10 @@ def golden(
         if isinstance(name, str) and name not in gridded:
             raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
     names = list(dict.fromkeys(name for column in parsed for name in variables(column.term)))
-    for name in {*names} & {x for column in parsed for x in bound_names(column.term)}:
-        raise shadowed(name, "the call that binds it")
+    for text in as_list(columns):
+        Column(
+            text, names if {*"ab"} <= {*names} else {*names} - {*"ab"}, definitions
+        )  # raises if a name is shadowed
     if parsed and not names:
         raise InputError("the columns have no variable to sample")
     bounds = parse_grids(pairs, [name for name in names if name not in gridded], definitions)

@@ -26,6 +26,7 @@ _BY_DOMAIN = {
     domains.HEADS: "heads",
     domains.COUNT: "count",
     domains.WHOLE: "count",
+    domains.ORDER: "count",
     domains.SYMBOLS: "count",
     domains.SUMMED_COUNT: "count",
     domains.RATE: "rate",

@@ -1,0 +1,193 @@
+"""Dual numbers over any other arithmetic: a value and its slope.
+
+The rules are written in the arithmetic underneath, so they give balls, closed forms, models and
+second opinions alike, and they nest. What does not move stays a number of that arithmetic.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, final
+
+from flint import fmpq
+
+from exactbeta.kernels.balls import magnitude
+from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, Rule, sign
+from exactbeta.support.errors import DomainError, Refused
+
+
+def _is_zero(x: object) -> bool:
+    return (type(x) is int or hasattr(x, "denominator")) and not x
+
+
+def no_derivative(reason: str) -> DomainError:
+    return DomainError(f"there is no derivative at {reason}")
+
+
+@final
+class Pair:
+    """`depth` tells the variables of nested derivatives apart. A shallower pair is a constant."""
+
+    __slots__ = ("depth", "slope", "value")
+
+    def __init__(self, value: Any, slope: Any, depth: int) -> None:
+        self.value, self.slope, self.depth = value, slope, depth
+
+    @property
+    def size(self) -> int:
+        return size_of(self.value)
+
+    def sign(self) -> int:
+        """Where it is 0 a formula takes a shortcut, whose slope would not be the function's."""
+        if side := sign(self.value):
+            return side
+        if not sign(bare(self.slope)):
+            raise Refused(
+                "not decided: it only touches a kink or an edge, where it may have a slope"
+            )
+        raise no_derivative("a kink, a jump, a pole or the edge of a domain")
+
+    def __neg__(self) -> "Pair":
+        return Pair(-self.value, -self.slope, self.depth)
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is Infinity:
+            return other
+        if type(other) is not Pair or other.depth < self.depth:
+            return Pair(self.value + other, self.slope, self.depth)
+        if other.depth > self.depth:
+            return other + self
+        return Pair(self.value + other.value, self.slope + other.slope, self.depth)
+
+    def __mul__(self, other: Any) -> Any:
+        if type(other) is Infinity:
+            return other * self
+        if type(other) is not Pair or other.depth < self.depth:
+            if _is_zero(other):  # as for the term k = 0 of a sum, which does not move at all
+                return bare(self) * other if type(other) is int else other
+            return Pair(self.value * other, self.slope * other, self.depth)
+        if other.depth > self.depth:
+            return other * self
+        slope = self.slope * other.value + self.value * other.slope
+        return Pair(self.value * other.value, slope, self.depth)
+
+    def __truediv__(self, other: Any) -> Any:
+        if type(other) is Infinity:
+            return bare(self) * 0
+        if type(other) is not Pair or other.depth < self.depth:
+            return Pair(self.value / other, self.slope / other, self.depth)
+        return other.__rtruediv__(self)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        if _is_zero(other):
+            return self * other
+        is_moving = type(other) is Pair and other.depth == self.depth
+        value = (other.value if is_moving else other) / self.value
+        slope = other.slope - value * self.slope if is_moving else -value * self.slope
+        return Pair(value, slope / self.value, self.depth)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def bare(x: Any) -> Any:
+    """The value, without any slopes."""
+    while type(x) is Pair:
+        x = x.value
+    return x
+
+
+def size_of(x: object) -> int:
+    return magnitude(x) if type(x) is fmpq else getattr(x, "size", 0)
+
+
+class Dual(Arithmetic[Any]):
+    def __init__(self, base: Arithmetic[Any]) -> None:
+        self.base = base
+        self.depth: int = getattr(base, "depth", 0) + 1
+
+    def moves(self, x: object) -> bool:
+        return type(x) is Pair and x.depth == self.depth
+
+    def pair(self, value: Any, slope: Any) -> Any:
+        return value if type(value) is Infinity else Pair(value, slope, self.depth)
+
+    def value(self, x: Any) -> Any:
+        return x.value if self.moves(x) else x
+
+    def slope(self, x: Any) -> Any:
+        if type(x) is Infinity:
+            raise no_derivative("an infinite value")
+        return x.slope if self.moves(x) else self.integer(0)
+
+    def rational(self, value: fmpq) -> Any:
+        return self.base.rational(value)
+
+    def bare(self, x: Any) -> Any:
+        return bare(x)
+
+    def shown(self, x: Any) -> str:
+        return self.base.shown(self.value(x))
+
+    def sign_at_jump(self, x: Any) -> int:
+        self.base.sign_at_jump(self.value(x))
+        return sign(x)
+
+    def add(self, x: Any, y: Any) -> Any:
+        total, moving = self.base.add(self.value(x), self.value(y)), [*filter(self.moves, (x, y))]
+        if not moving:
+            return total
+        return self.pair(
+            total, moving[0].slope + moving[1].slope if moving[1:] else moving[0].slope
+        )
+
+    def is_whole(self, x: Any) -> bool:
+        is_whole = self.base.is_whole(self.value(x))
+        if is_whole and self.moves(x):
+            raise no_derivative("a jump or a pole, or in an argument that must be whole")
+        return is_whole
+
+    def call(self, formula: Callable[..., Any], args: Sequence[Any], guard: int) -> Any:
+        if not any(map(self.moves, args)):
+            return self.base.call(formula, args, guard)
+        return self.base.call(
+            lambda base, *values: formula(self, *args), [*map(self.value, args)], guard
+        )
+
+    def rule(self, primitive: Primitive) -> Rule[Any]:
+        return partial(self._apply, primitive)
+
+    def _apply(self, primitive: Primitive, *args: Any) -> Any:
+        if not any(map(self.moves, args)):
+            return self.base.rule(primitive)(*args)
+        if primitive.slopes:
+            # With large arguments, a slope is often the small difference of large terms.
+            size = max(map(size_of, args)) if len(args) > 2 else 0
+            return self.call(
+                partial(Dual._by_slopes, primitive=primitive), args, size if size > 5 else 0
+            )
+        if rule := primitive.dual or primitive.composite:
+            return rule(self, *args)
+        raise Refused(f"not decided: {primitive.name} has no rule for its derivative")
+
+    def _by_slopes(self, *args: Any, primitive: Primitive) -> Any:
+        values = [*map(self.value, args)]
+        value, total = self.base.rule(primitive)(*values), None
+        for x, rule in zip(args, primitive.slopes, strict=True):
+            if self.moves(x):
+                if rule is None:
+                    raise no_derivative("a change in an argument that must be whole")
+                term = rule(self.base, value, *values) * x.slope
+                total = term if total is None else total + term
+        return self.pair(value, total)
+
+
+def slope_of(function: Formula, ar: Arithmetic[Any], x: Any) -> Any:
+    """The derivative at x of `function(arithmetic, x)`."""
+    dual = Dual(ar)
+    return dual.slope(function(dual, dual.pair(x, ar.integer(1))))
