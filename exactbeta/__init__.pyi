@@ -10,6 +10,11 @@ from .api.real import Real as Real
 from .api.real import ClosedForm as ClosedForm
 from .api.symbols import sum as sum
 from .api.symbols import expectation as expectation
+from .api.symbols import derivative as derivative
+from .api.symbols import max as max
+from .api.symbols import min as min
+from .api.symbols import argmax as argmax
+from .api.symbols import argmin as argmin
 from .api.functions import evaluate as evaluate
 from .api.beta_distribution import Beta as Beta
 from .jobs.reports.reports import posterior as posterior
@@ -93,6 +98,9 @@ def digamma_difference(x: Argument, y: Argument) -> Real:
 
 def trigamma(x: Argument) -> Real:
     """The trigamma function, the derivative of psi(x)."""
+
+def polygamma(m: Argument, x: Argument) -> Real:
+    """The derivative of order m of psi(x)."""
 
 def binomial(n: Argument, k: Argument) -> Real:
     """The multiplicity C(n,k): how many messages of n trials have k heads."""

@@ -56,7 +56,8 @@ wherever the definition has a value, which may be `inf` or `-inf`. Arguments may
 
 Expressions have `+ - * /`, powers as `^` or `**`, parentheses, variables, the quantities, and
 `{" ".join(others)}`.
-[`sum` and `expectation`](sums.md) bind a variable. Expressions are parsed, never executed.
+[`sum` and `expectation`](sums.md) bind a variable, as do [extremes and `derivative`](extremes.md).
+Expressions are parsed, never executed.
 Literals are exact: `0.1` is 1/10, and `1e-300` and `0x1.8p-3` are
 what they say. A bare quantity name is a call on its parameters' names: `redundancy` is
 `redundancy(n,p)`, or `redundancy(n,p,a,b)` when a and b are both bound.

@@ -8,7 +8,7 @@ from numbers_for_tests import cases
 import exactbeta as xb
 
 VALUES = cases("worked") + cases("core") + cases("distribution")
-SUMS = cases("sums")
+OPEN = cases("sums") + cases("extremes")
 
 
 @pytest.mark.parametrize("engine", ["ball", "mpmath"])
@@ -25,8 +25,9 @@ def test_rounding(cli, case, engine):
     assert (result.status, result.out) == (0, case["output"] + "\n")
 
 
-@pytest.mark.parametrize("case", SUMS, ids=lambda case: case["expression"])
+@pytest.mark.parametrize("case", OPEN, ids=lambda case: case["expression"])
 def test_any_notation(case):
     """These files write every value with an exponent."""
     found = format(xb.evaluate(case["expression"]), f".{int(case['digits']) - 1}e")
-    assert [*map(Decimal, found.split("e"))] == [*map(Decimal, case["value"].split("e"))]
+    expected = case["value"] if "e" in case["value"] else case["value"] + "e0"
+    assert [*map(Decimal, found.split("e"))] == [*map(Decimal, expected.split("e"))]

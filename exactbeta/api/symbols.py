@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from itertools import count
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from exactbeta.expression import printer
 from exactbeta.expression.binders import CLAUSES, binding
@@ -75,3 +75,34 @@ def expectation(
         raise InputError("expectation takes n and p, or n, a and b")
     clause = "{x}~binomial({0},{1})" if b is None else "{x}~beta_binomial({0},{1},{2})"
     return _bound("expectation", clause, function, (n, *law))
+
+
+def derivative(function: Body, point: Argument) -> Real:
+    """The derivative of a function at a point.
+
+    >>> import exactbeta as xb
+    >>> derivative(lambda a: xb.cdf("0.3", a, "1/2"), "1/5").digits(10)
+    '-1.300922942'
+    """
+    return _bound("derivative", "{x}={0}", function, [point])
+
+
+class _Extreme(Protocol):
+    def __call__(
+        self, function: Body, first: Argument, last: Argument, whole: bool = False
+    ) -> Real: ...
+
+
+def _extreme(name: str, what: str) -> _Extreme:
+    def extreme(function: Body, first: Argument, last: Argument, whole: bool = False) -> Real:
+        return _bound(name, "{x}={0}..{1}" if whole else "{0}<={x}<={1}", function, (first, last))
+
+    extreme.__name__ = extreme.__qualname__ = name
+    extreme.__doc__ = f"{what} from `first` to `last`: over the real numbers, or the `whole` ones."
+    return extreme
+
+
+max = _extreme("max", "The largest value of a function")
+min = _extreme("min", "The least value of a function")
+argmax = _extreme("argmax", "Where a function is largest")
+argmin = _extreme("argmin", "Where a function is least")

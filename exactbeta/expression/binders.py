@@ -6,12 +6,13 @@ so binding, substitution and evaluation need to know nothing about scopes.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from exactbeta.operators.body import Body, Fixed
+from exactbeta.operators.body import Body, Fixed, derivative
+from exactbeta.operators.extremes import PLACE, VALUE, extreme
 from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL
 from exactbeta.operators.sums import expectation, summation
 from exactbeta.primitives.protocol import Arithmetic, Formula
@@ -64,6 +65,34 @@ KINDS = (
         _MEAN % ("BetaBinomial", "{0}, {1}, {2}"),
         _mean_over(BETA_BINOMIAL),
         {"n": COUNT, "a": POSITIVE, "b": POSITIVE},
+    ),
+    Kind(
+        "derivative",
+        "{x}={0}",
+        r"\left.\frac{{d}}{{d{x}}}\left[{body}\right]\right|_{{{x}={0}}}",
+        derivative,
+        {"the point": FINITE},
+    ),
+    *(
+        Kind(
+            name,
+            "{x}={0}..{1}" if domain is WHOLE else "{0}<={x}<={1}",
+            operator
+            + (
+                r"_{{{x}={0},\dots,{1}}} {body}"
+                if domain is WHOLE
+                else r"_{{{0} \le {x} \le {1}}} {body}"
+            ),
+            partial(extreme, way, asked, domain is WHOLE),
+            {"the first end": domain, "the last end": domain},
+        )
+        for name, operator, way, asked in (
+            ("max", r"\max", 1, VALUE),
+            ("min", r"\min", -1, VALUE),
+            ("argmax", r"\arg\max", 1, PLACE),
+            ("argmin", r"\arg\min", -1, PLACE),
+        )
+        for domain in (WHOLE, FINITE)
     ),
 )
 CLAUSES = {(kind.name, kind.clause): kind for kind in KINDS}

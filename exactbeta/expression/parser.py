@@ -13,7 +13,7 @@ from exactbeta.support.errors import InputError, UnboundVariable, clip, suggesti
 from exactbeta.support.literals import LITERAL, literal, number
 
 from .binders import KINDS, Kind, binding, bound_names
-from .terms import Node, Term, bind, variables
+from .terms import Node, Term, bind, nodes_of, variables
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _TOKEN = re.compile(rf"\s*(?:(\.\.|\*\*|<=|[-+*/^(),=~])|({LITERAL})|({NAME})|(\S))")
@@ -169,7 +169,7 @@ class Parser:
         if name in self.reading.definitions:
             return self.defined(name, self.arguments(depth), depth)
         function = FUNCTIONS.get(name)
-        if name in _BINDERS and ((variable := self.variable_ahead()) or function is None):
+        if name in _BINDERS and ((variable := self.variable_ahead(name)) or function is None):
             return self.binder(name, variable, depth)
         if function is None:
             hint = suggestion(name, [*_CALLABLE, *self.reading.definitions])
@@ -181,7 +181,7 @@ class Parser:
         check_arity(function, len(args))
         return Node(function, args)
 
-    def variable_ahead(self) -> str | None:
+    def variable_ahead(self, name: str) -> str | None:
         """The variable that the call being read binds. Its body comes first, and must know it."""
         level, words = 0, [""]
         for match in islice(self.tokens, self.index, None):
@@ -192,7 +192,7 @@ class Parser:
             if level == 0 and words[-1] == "<=":
                 return word
             if level < 0:
-                break
+                return words[-1] if name == "derivative" and words[-2:-1] == [","] else None
             words.append(word)
         return None
 
@@ -202,23 +202,30 @@ class Parser:
         usage = InputError(f"cannot read '{clip(self.text)}': write {' or '.join(forms)}")
         if variable is None or not re.fullmatch(NAME, variable):
             raise usage
-        if (
-            variable in self.own
-            or variable in self.reading.definitions
-            or (variable in self.bound and not self.reading.using)
-        ):
-            raise shadowed(variable, name)
+        is_taken = variable in self.own or (variable in self.bound and not self.reading.using)
         outside, inner = dict(self.local), f"{variable}#{self.reading.tokens}.{self.index}"
         self.local[variable] = inner, 1
-        self.own.add(variable)
+        own_before, self.own = self.own, self.own | {variable}
         body = self.expression(0, depth)
-        self.local = outside
-        self.own.remove(variable)
+        self.local, self.own = outside, own_before
         if not self.take(","):
             raise self.unexpected("an operator or ','")
-        start = self.index
+        ahead = [match[0].strip() for match in self.tokens[self.index : self.index + 4]]
+        if name == "derivative" and (
+            ahead[:2] == [variable, ")"] or ahead == [variable, "=", variable, ")"]
+        ):
+            point = (
+                self.name(variable, 0, depth)
+                if variable in self.reading.definitions
+                else self.variable(variable)
+            )
+            while not self.take(")"):  # at the variable's present value, which may well exist
+                self.advance()
+            return binding(kinds[0], body, inner, [point])
+        if is_taken or variable in self.reading.definitions:
+            raise shadowed(variable, name)
         for kind in kinds:
-            if (own := self.clause(kind, variable, start, depth)) is not None:
+            if (own := self.clause(kind, variable, self.index, depth)) is not None:
                 self.close("an operator or ')'")
                 return binding(kind, body, inner, own)
         raise usage
@@ -228,7 +235,7 @@ class Parser:
         pattern = re.findall(r"\{\d\}|\.\.|<=|\w+|\S", kind.clause.replace("{x}", variable))
         words = [match[0].strip() for match in self.tokens[start : start + len(pattern)]]
         lead = [*takewhile(lambda word: word[0] != "{", pattern)]
-        if words[: len(lead)] != lead:
+        if words[: len(lead)] != lead or (not lead and words[:2] == [variable, "="]):
             return None
         own = []
         for word in pattern:
@@ -355,7 +362,9 @@ def check_commas(text: str) -> str:
 def check_bound(term: Term, bound: Collection[str]) -> Term:
     for name in variables(term):
         if name not in bound:
-            if name in bound_names(term):
+            if name in bound_names(term) and not any(
+                node.function.name == "derivative" for node in nodes_of(term)
+            ):
                 raise UnboundVariable(
                     f"the variable '{name}' is used outside the call that binds it"
                 )

@@ -1,0 +1,194 @@
+"""`max`, `min`, `argmax` and `argmin`, as primitives made from their bodies."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, ctx, fmpq
+
+from exactbeta.arithmetic.dual import Dual, bare, slope_of
+from exactbeta.kernels.balls import magnitude
+from exactbeta.primitives.elementary import floor
+from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.support.errors import DomainError, Refused, Unresolved
+from exactbeta.support.work import extra_bits
+
+from .body import Body, Fixed, Operator
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.exact.arithmetic import Exact
+
+    from .search import Search
+
+VALUE, PLACE, ONLY_PLACE = range(3)  # what is asked for; the last takes no tie among whole numbers
+_LISTED = 1000  # whole numbers over which other arithmetics than balls take every value
+_LOCATING_BITS = 100  # with which a closed form's place is looked for
+
+
+def _negated(body: Body) -> Body:
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured)
+        return lambda ar, x: -function(ar, x)
+
+    return Body(fix, body.variable, ("negated", body.key))
+
+
+def extreme(
+    way: int,
+    asked: int,
+    is_whole: bool,
+    ar: Arithmetic[T],
+    body: Body,
+    first: T,
+    last: T,
+    *captured: T,
+) -> T:
+    """`way` is 1 for the largest value, and -1 for the least."""
+    if (length := sign(ar.bare(last - first))) < 0:
+        raise DomainError(f"the range from {ar.shown(first)} to {ar.shown(last)} is empty")
+    if not length:
+        value: T = body.fix(ar, *captured)(ar, first)
+        return first if asked else value
+    found = ar.rule(_Largest(body if way > 0 else _negated(body), asked, is_whole))(
+        first, last, *captured
+    )
+    return found if asked or way > 0 else -found
+
+
+class _Largest(Operator):
+    def __init__(self, body: Body, asked: int, is_whole: bool) -> None:
+        self.body, self.asked, self.is_whole = body, asked, is_whole
+        super().__init__(
+            "argmax" if asked else "max",
+            (body.key, asked, is_whole),
+            self._by_search,
+            exact=self._closed_form,
+            mpmath=self._by_listing,
+            model=self._by_listing,
+            dual=self._with_slope,
+        )
+
+    def _search(self, args: Sequence[Enclosure], bits: int, locates: bool) -> "Search":
+        """Call it with the guard bits of `_guard`."""
+        from .search import Search
+        from .terms import Terms
+
+        first, last = map(floor, args[:2]) if self.is_whole else args[:2]
+        search = Search(Terms(self.body, args[2:]), (first, last), self.is_whole, bits, locates)
+        search.run()
+        return search
+
+    def _guard(self, args: Sequence[Enclosure]) -> int:
+        return 32 + max(0, *(magnitude(collapsed(x)) for x in args[:2])) * (1 + self.is_whole)
+
+    def _by_search(self, *args: Enclosure) -> Enclosure | Infinity:
+        # Near a smooth top, a place is known to half as many digits as the values are.
+        bits = ctx.prec * (2 if self.asked else 1)
+        with extra_bits(bits - ctx.prec + self._guard(args)):
+            search = self._search(args, bits, bool(self.asked))
+            return self._place(search) if self.asked else search.largest()
+
+    def _place(self, search: "Search") -> Enclosure:
+        rivals = search.rivals()
+        if len(rivals) > 1 and self.is_whole and all(low == high for low, high in rivals):
+            rivals = self._winners(search, [low for low, _ in rivals])
+            rivals = rivals[:1] if self.asked == PLACE else rivals
+        low, high = rivals[0]
+        if len(rivals) == 1 and (place := search.pinned(low, high)) is not None:
+            found: Enclosure = search.x(place)
+            return found
+        if len(rivals) == 1 and (high - low) * 1000 < min(search.last - search.first, fmpq(10**9)):
+            return arb(collapsed(search.x(low))).union(collapsed(search.x(high)))
+        places = [
+            search.where(x) for rival in rivals for x in (rival if len(rivals) == 1 else rival[:1])
+        ]
+        listed = ", ".join(places[:4]) + ", ..." * (len(places) > 4)
+        raise search.undecided(f"the extreme may be taken at more than one place: {listed}")
+
+    def _winners(self, search: "Search", places: Sequence[fmpq]) -> list[tuple[fmpq, fmpq]]:
+        """Those of some whole numbers whose values are exactly the largest."""
+
+        def gap(place: fmpq, function: Fixed, ar: Arithmetic[Any]) -> Any:
+            return function(ar, ar.rational(place)) - function(ar, ar.rational(winners[0]))
+
+        winners = [places[0]]
+        for place in places[1:]:
+            pair = search.values[place], search.values[winners[0]]
+            if isinstance(pair[0], Infinity):
+                side = 0
+            else:
+                is_rational = all(type(x) is fmpq for x in pair)
+                try:
+                    side = sign(
+                        pair[0] - pair[1]
+                        if is_rational
+                        else search.terms.exactly(partial(gap, place))
+                    )
+                except Unresolved:
+                    return [(x, x) for x in places]
+            winners = [place] if side > 0 else [*winners, place] if not side else winners
+        return [(x, x) for x in winners]
+
+    def _closed_form(self, ar: "Exact", *args: Any) -> Any:
+        """The value at the place that a search on balls proves, if that is a simple one."""
+        with extra_bits(_LOCATING_BITS - ctx.prec):
+            balls = [*map(ar.enclosure, args)]
+        try:
+            with extra_bits(2 * _LOCATING_BITS + self._guard(balls) - ctx.prec):
+                search = self._search(balls, 2 * _LOCATING_BITS, True)
+                pinned = [search.pinned(*rival) for rival in search.rivals()]
+        except Refused:
+            pinned = [None]
+        if None in pinned or (
+            self.asked and len(pinned) > 1 and not (self.is_whole and self.asked == PLACE)
+        ):
+            return ar.unknown(self, *args)
+        first, last = args[:2]
+        shares = [ar.rational(x) for x in pinned if x is not None]
+        places = shares if search.is_plain else [first + (last - first) * x for x in shares]
+        return self._best(ar, places, args)
+
+    def _best(self, ar: Arithmetic[Any], places: Sequence[Any], args: Sequence[Any]) -> Any:
+        function = self.body.fix(ar, *args[2:])
+        best, top = places[0], function(ar, places[0])
+        for place in places[1:]:
+            value = function(ar, place)
+            if type(top) is Infinity and (
+                sign(top) > 0 or (type(value) is Infinity and sign(value) < 0)
+            ):
+                continue
+            if type(top) is not Infinity and not self.asked:  # a model need not know which it is
+                top = -ar.minimum(-top, -value)
+            elif type(top) is Infinity or sign(value - top) > 0:
+                best, top = place, value
+        return best if self.asked else top
+
+    def _by_listing(self, ar: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Any:
+        if (
+            not (self.is_whole and type(first) is type(last) is fmpq and last - first < _LISTED)
+            or self.asked == ONLY_PLACE
+        ):
+            raise Refused(f"only balls give {self.name} over more than {_LISTED} values")
+        places = [fmpq(k) for k in range(int(first.p), int(last.p) + 1)]
+        return self._best(ar, places, (first, last, *captured))
+
+    def _with_slope(self, ar: Dual, *args: Any) -> Any:
+        """The value moves as it does at its place, which must be the only one."""
+        base, values = ar.base, [*map(ar.value, args)]
+        place = base.rule(_Largest(self.body, ONLY_PLACE, self.is_whole))(*values)
+        function = self.body.fix(ar, *args[2:])
+        ends = [end for end in args[:2] if not self.is_whole and not sign(bare(place) - bare(end))]
+        if not self.asked:
+            return function(ar, ends[0] if ends else place)
+        if self.is_whole:
+            return place
+        if ends:  # it stays there, unless the function is level there too
+            if not sign(bare(slope_of(self.body.fix(base, *values[2:]), base, place))):
+                raise Refused("not decided: the place of the extreme may be leaving an end")
+            return ends[0]
+        tilt = ar.slope(slope_of(function, ar, place))
+        bend = slope_of(partial(slope_of, self.body.fix(base, *values[2:])), base, place)
+        if not sign(bend):
+            raise Refused("not decided: the extreme is too flat for its place to have a slope")
+        return ar.pair(place, -tilt / bend)

@@ -1,0 +1,364 @@
+"""The largest value of a body over a range, by branch and bound on its models.
+
+Pieces of the range wait in a heap, with the highest bound first. A piece whose bound is below a
+value known to be reached is dropped. Any other is narrowed until it is flat to the precision.
+"""
+
+import heapq
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import Any, NamedTuple
+
+from flint import arb, arb_poly, ctx, fmpq
+
+from exactbeta.arithmetic.dual import slope_of
+from exactbeta.arithmetic.model import spans
+from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.numbers import Model, Value, span_of
+from exactbeta.kernels.balls import ONE, ZERO, power_of_two
+from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.protocol import Formula, Infinity, sign
+from exactbeta.support.errors import DomainError, Refused, Unresolved
+from exactbeta.support.work import WORK
+
+from .terms import Terms
+
+_FIRST_BITS = 12  # of a model: enough to drop most pieces
+_SHORT = 24  # whole numbers that are quicker to try than to model
+_PATIENCE = 8e6  # nominal microseconds, after which a search must be closing in
+_MOST_BITS = 500  # with which a pole or a tie is looked into
+_LONGEST_WALK = 10**6  # whole numbers that are tried one by one, where models are no help
+
+
+def simplest(low: fmpq, high: fmpq) -> fmpq:
+    """The fraction of the least denominator strictly between two others."""
+    if low < 0 < high:
+        return ZERO
+    if high <= 0:
+        return -simplest(-high, -low)
+    before, last = (0, 1), (1, 0)  # the convergents of their common continued fraction
+    while True:
+        whole = int(low.floor())
+        if whole + 1 < high or low == whole:
+            rest = (
+                fmpq(whole + 1)
+                if whole + 1 < high
+                else whole + fmpq(1, (1 / (high - whole)).floor() + 1)
+            )
+            return (rest * last[0] + before[0]) / (rest * last[1] + before[1])
+        before, last = last, (whole * last[0] + before[0], whole * last[1] + before[1])
+        low, high = 1 / (high - whole), 1 / (low - whole)
+
+
+class Piece(NamedTuple):
+    rank: arb  # minus the bound on the values
+    serial: int
+    low: fmpq
+    high: fmpq
+    model: Model | None  # if it is good enough to be restricted
+    bits: int  # that the model was made with
+    floor: arb  # a lower bound on the values
+
+
+class Search:
+    """Over the real numbers between two ends, or the whole ones.
+
+    Places are rationals. If an end is not one, they are shares of the way from the first end.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        ends: tuple[Enclosure, Enclosure],
+        is_whole: bool,
+        bits: int,
+        locates: bool,
+    ) -> None:
+        self.terms, self.ends, self.is_whole, self.bits, self.locates = (
+            terms,
+            ends,
+            is_whole,
+            bits,
+            locates,
+        )
+        first, last = ends
+        self.is_plain = type(first) is fmpq and type(last) is fmpq
+        self.first, self.last = (
+            (first, last) if type(first) is fmpq and type(last) is fmpq else (ZERO, ONE)
+        )
+        self.values: dict[fmpq, Any] = {}  # at single places
+        self.beaten: set[fmpq] = set()  # those from which the function is known to rise
+        self.best = -spans.INFINITY  # some value is at least this
+        self.scale = self.noise = arb(0)
+        self.heap: list[Piece] = []
+        self.flat: list[Piece] = []
+        self.serial = count()
+
+    def x(self, place: Any) -> Any:
+        if self.is_plain:
+            return place
+        first, last = self.ends
+        return (
+            first
+            if place is self.first
+            else last
+            if place is self.last
+            else place * (last - first) + first
+        )
+
+    def where(self, place: fmpq) -> str:
+        x = self.x(place)
+        return self.terms.place(
+            x if self.is_whole or place.height_bits() < 30 else arb(collapsed(x))
+        )
+
+    def record(self, place: fmpq, value: Any) -> None:
+        if isinstance(value, Infinity):
+            self.values[place] = value
+            self.best = spans.INFINITY if value.direction > 0 else self.best
+        elif not (ball := arb(collapsed(value))) < self.best or not self.is_whole:
+            self.values[place] = value
+            self.reached(ball.lower(), ball)
+
+    def reached(self, floor: arb, value: arb) -> None:
+        if floor > self.best:
+            self.best, self.noise = floor, value.rad()
+            self.scale = (
+                self.scale.max(abs(value).mid())
+                if not abs(value) > self.scale * 2**-20
+                else abs(value).mid()
+            )
+
+    def visit(self, place: fmpq) -> None:
+        if place not in self.values:
+            self.record(place, self.terms.at(self.x(place)))
+
+    def is_rival(self, place: fmpq) -> bool:
+        """Whether the largest value may be taken at a place that was visited."""
+        value = self.values.get(place)
+        if value is None or place in self.beaten:
+            return False
+        if isinstance(value, Infinity):
+            return value.direction > 0 or not self.best > -spans.INFINITY
+        return not arb(collapsed(value)) < self.best
+
+    def model(
+        self, ar: Models, low: fmpq, high: fmpq, function: Formula | None = None
+    ) -> Value | Infinity | None:
+        if self.is_whole and function is None:
+            return self.terms.over(ar, int(low.p), int(high.p))
+        variable = ar.variable((low + high) / 2, (high - low) / 2, (low, high), False)
+        return self.terms.model(ar, self.x(variable), function)
+
+    def trend(self, low: fmpq, high: fmpq, order: int = 1) -> int:
+        """The sign of a derivative between two places, where the function has no jump; or 0."""
+        function = self.terms.function
+        for _ in range(order):
+            function = partial(slope_of, function)
+        ar = Models(_FIRST_BITS)
+        slope = self.model(ar, low, high, function)
+        try:
+            return 0 if slope is None or ar.block.may_jump else sign(slope)
+        except Unresolved:
+            return 0
+
+    def wait(
+        self,
+        low: fmpq,
+        high: fmpq,
+        value: Value | None,
+        model: Model | None,
+        bits: int,
+        is_fresh: bool = False,
+    ) -> None:
+        floor, top = map(arb, spans.EVERYTHING if value is None else span_of(value))
+        floor = floor.lower() if floor.is_finite() else -spans.INFINITY
+        if floor.is_finite():
+            self.reached(floor, model.poly[0] if model else floor)
+        rank = -top.upper() if top.is_finite() else -spans.INFINITY
+        piece = Piece(rank, -next(self.serial), low, high, model, bits, floor)
+        if (
+            is_fresh
+            and model
+            and bits >= ctx.prec
+            and model.sway + model.error < model.poly[0].rad()
+        ):
+            self.flat.append(piece)  # only rounding is left, which no split removes
+        elif not -rank < self.best:
+            heapq.heappush(self.heap, piece)
+
+    def open(self, low: fmpq, high: fmpq, bits: int) -> None:
+        """Make a piece's model afresh."""
+        if self.is_whole and high - low < _SHORT:
+            return self.walk(low, high)
+        self.visit(low)
+        self.visit(high)
+        if self.is_whole:  # the ends are often special
+            low, high = low + (low == self.first), high - (high == self.last)
+        ar = Models(bits)
+        value = self.model(ar, low, high)
+        if isinstance(value, Infinity) or type(value) is fmpq:  # a plateau
+            places = [low] if self.is_whole else [(2 * low + high) / 3, (low + 2 * high) / 3]
+            for place in places:
+                self.record(place, value)
+            return
+        model = None if value is None else ar.lifted(value)
+        is_smooth = model is not None and not ar.block.is_coarse and model.error.is_finite()
+        if value is not None and arb(span_of(value)[1]) < self.best:
+            return
+        if value is not None and self.is_monotonic(low, high, is_smooth):
+            return
+        self.wait(low, high, value, model if is_smooth else None, bits, is_fresh=True)
+
+    def is_monotonic(self, low: fmpq, high: fmpq, is_smooth: bool) -> bool:
+        """Then only an end counts. It is worth asking for a place, or where a model is poor."""
+        is_asked = self.locates or (not is_smooth and any(map(self.is_rival, (low, high))))
+        if not is_asked or not (way := self.trend(low, high)):
+            return False
+        self.visit(low)
+        self.visit(high)
+        self.beaten.add(low if way > 0 else high)
+        return True
+
+    def walk(self, low: fmpq, high: fmpq) -> None:
+        for start in range(int(low.p), int(high.p) + 1, 4096):
+            for index, value in enumerate(
+                self.terms.run(start, min(start + 4095, int(high.p))), start
+            ):
+                if not (type(value) is arb and value < self.best):
+                    self.record(fmpq(index), value)
+
+    def halves(self, piece: Piece, middle: fmpq) -> list[tuple[fmpq, fmpq]]:
+        if self.is_whole:
+            return [(piece.low, fmpq(middle.floor())), (fmpq(middle.floor() + 1), piece.high)]
+        return [(piece.low, middle), (middle, piece.high)]
+
+    def narrow(self, piece: Piece) -> None:
+        low, high, model, top = piece.low, piece.high, piece.model, -piece.rank
+        if model is not None and self.is_whole and high - low < _SHORT:
+            self.walk(low, high)
+        elif model is not None and 8 * (model.error + model.poly[0].rad()) < top - piece.floor:
+            length = high - low + self.is_whole
+            for first, last in self.halves(piece, (low + high) / 2):
+                line = [
+                    (first + last - low - high) / length,
+                    (last - first + self.is_whole) / length,
+                ]
+                half = model.restricted(model.block, arb_poly(line))
+                self.wait(first, last, half, half, piece.bits)
+        elif model is not None and piece.bits < ctx.prec:
+            self.open(low, high, min(3 * piece.bits, ctx.prec))
+        else:
+            # Kinks, poles and edges are mostly at simple fractions, so those are made into ends.
+            middle, reach = (low + high) / 2, (high - low) / 16
+            if not self.is_whole:
+                simple = simplest(low, high)
+                middle = (
+                    simple
+                    if simple.q**2 * reach < fmpq(1, 4096)
+                    else simplest(middle - reach, middle + reach)
+                )
+            for first, last in self.halves(piece, middle):
+                self.open(first, last, piece.bits)
+
+    def undecided(self, reason: str) -> Exception:
+        """More digits may settle it. But each attempt is a whole search, so there are few."""
+        return Unresolved(reason) if self.bits < _MOST_BITS else Refused(f"not decided: {reason}")
+
+    def tolerance(self) -> arb:
+        return self.scale * power_of_two(-self.bits) + 8 * self.noise
+
+    def is_tiny(self, piece: Piece) -> bool:
+        width = arb(piece.high - piece.low)
+        reach = arb(min(max(abs(piece.low), abs(piece.high)), self.last - self.first))
+        least = arb(self.last - self.first).min(1) * power_of_two(-4 * self.bits - 2000)
+        return not self.is_whole and (width < reach * power_of_two(-self.bits - 8) or width < least)
+
+    def run(self) -> None:
+        self.visit(self.first)
+        if self.first < self.last:
+            self.open(self.first, self.last, _FIRST_BITS)
+        deadline, steps = WORK.spent + _PATIENCE, 0
+        while self.heap and not -self.heap[0].rank < self.best and self.best < spans.INFINITY:
+            piece, steps = heapq.heappop(self.heap), steps + 1
+            gap = -piece.rank - (piece.floor if self.locates else self.best)
+            if gap <= self.tolerance() or (gap.is_finite() and self.is_tiny(piece)):
+                self.flat.append(piece)
+            elif self.is_tiny(piece):
+                raise self.undecided(f"it has no bound near {self.where(piece.low)}, as at a pole")
+            elif WORK.spent < deadline or (steps < 40 * self.bits and len(self.heap) < 400):
+                self.narrow(piece)
+            elif (
+                self.is_whole
+                and sum(x.high - x.low for x in (piece, *self.heap) if not -x.rank < self.best)
+                < _LONGEST_WALK
+            ):
+                self.walk(piece.low, piece.high)
+            else:
+                raise Refused(
+                    f"not decided: the search does not close in, near {self.where(piece.low)}"
+                )
+
+    def rivals(self) -> list[tuple[fmpq, fmpq]]:
+        """The places and stretches where the largest value may be taken, in order."""
+        found = [(place, place) for place in self.values if self.is_rival(place)]
+        found += [(x.low, x.high) for x in self.flat if not -x.rank < self.best]
+        merged: list[tuple[fmpq, fmpq]] = []
+        for low, high in sorted(found):
+            # A piece between two others may have been dropped only just.
+            if merged and low - merged[-1][1] <= 4 * max(high - low, merged[-1][1] - merged[-1][0]):
+                merged[-1] = merged[-1][0], max(high, merged[-1][1])
+            else:
+                merged.append((low, high))
+        return merged
+
+    def pinned(self, low: fmpq, high: fmpq) -> fmpq | None:
+        """The simple place in a stretch at which its largest value is proven to be taken."""
+        if low == high:
+            return low
+        if self.is_whole:
+            return None
+        reach = high - low
+        place = (
+            self.first
+            if low == self.first
+            else self.last
+            if high == self.last
+            else simplest(low - reach, high + reach)
+        )
+        if not self.first <= place <= self.last or place.q**2 * reach > fmpq(1, 1 << 20):
+            return None
+        low, high = min(low, place), max(high, place)
+        if all(
+            a == b or self.trend(a, b) == way for a, b, way in ((low, place, 1), (place, high, -1))
+        ):
+            return place
+        if (
+            self.is_plain
+            and self.trend(max(low - reach, self.first), min(high + reach, self.last), 2) < 0
+        ):
+            with suppress(Unresolved, DomainError):  # it is concave there, and has a slope of 0
+                return None if sign(self.terms.exactly(partial(_slope_at, place))) else place
+        return None
+
+    def largest(self) -> Enclosure | Infinity:
+        rivals = self.rivals()
+        tops = [self.values[place] for place in self.values if self.is_rival(place)]
+        if all(low == high for low, high in rivals) and all(
+            x is tops[0] or (type(x) is fmpq and x == tops[0]) for x in tops
+        ):
+            return tops[0]  # type: ignore[no-any-return]
+        if not self.best.is_finite():
+            return Infinity(sign(self.best))
+        total = self.best
+        for top in (
+            *(arb(collapsed(x)) for x in tops),
+            *(-x.rank for x in self.flat if not -x.rank < self.best),
+        ):
+            total = total.union(top.upper())
+        return total
+
+
+def _slope_at(place: fmpq, function: Formula, ar: Any) -> Any:
+    return slope_of(function, ar, ar.rational(place))

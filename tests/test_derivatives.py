@@ -1,0 +1,133 @@
+"""`derivative`, against difference quotients and closed forms."""
+
+import random
+from fractions import Fraction
+
+import pytest
+from flint import arb, ctx, fmpq
+from numbers_for_tests import BARE, close, log_uniform, mp, mpf, q
+
+import exactbeta as xb
+from exactbeta.kernels.beta_point import BetaPoint
+from exactbeta.kernels.tail_slopes import by_differences
+from exactbeta.quantities import QUANTITIES
+
+STEP = Fraction(1, 10**40)
+
+
+def quotient(text, name, values):
+    """Of values to 120 digits, so good to about 70."""
+    above, below = (
+        Fraction(xb.evaluate(text, **values | {name: values[name] + step}).digits(120))
+        for step in (STEP, -STEP)
+    )
+    return mpf((above - below) / (2 * STEP))
+
+
+@pytest.mark.parametrize("name", BARE)
+def test_the_catalogue_in_each_real_argument(name):
+    entry, draw = QUANTITIES[name], random.Random(name)
+    values = {}
+    for argument, domain in entry.domains.items():
+        share = Fraction(draw.randrange(1, 997), 997)
+        is_share = argument in ("p", "q", "level") or (argument == "x" and "a" in entry.domains)
+        whole = {"n": 23, "k": 7, "m": 3}.get(argument, 1)
+        values[argument] = whole if domain.whole else share if is_share else 1 + 3 * share
+    text = f"{name}({','.join(values)})"
+    for argument in (x for x in values if not entry.domains[x].whole):
+        slope = xb.evaluate(f"derivative({text}, {argument})", **values)
+        assert close(slope, quotient(text, argument, values), 25)
+        assert slope.digits(12, engine="mpmath") == slope.digits(12)
+    assert xb.evaluate(f"derivative({text}*t, t=2)", **values).digits() == (
+        xb.evaluate(text, **values).digits()
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exp(x)*log(x)/sqrt(x) + x^x + 2^x",
+        "sin(x)*cos(2*x) + tan(x) + atan(x) + asin(x/3)",
+        "abs(x-2) + floor(5*x)*x + min(x, 2*x) + max(x^2, 1)",
+        "gamma(-x) + digamma(-x) + polygamma(4,x) + log_gamma(x) + log_beta(x,3)",
+        "cdf(1/3, x, 2*x) + log_sf(x/9, x, 1/x) + quantile(x/9, x, x^2)",
+        "redundancy(1e12, x/9, x, 1/x)*1e6 + binomial_entropy(1e5, x/9)",
+        "sum(x^k/gamma(k+x), k=0..1e9)",
+        "expectation(log(k+x), k~binomial(1e9, x/9))",
+        "expectation(sqrt(k+x), k~beta_binomial(50, x, 2*x))",
+        "max(sin(y)*x - y^2, 0<=y<=2) + argmax(sin(y)*x - y^2, 0<=y<=2)",
+        "max(k*x - k^2/1000, k=0..1e6)",
+    ],
+)
+def test_first_and_second_derivatives(text):
+    values = {"x": Fraction(1301, 997)}
+    for _ in range(2):
+        slope = f"derivative({text}, x)"
+        assert close(xb.evaluate(slope, **values), quotient(text, "x", values), 20)
+        text = slope
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_shape_derivatives_at_any_size(seed):
+    """With b = 1 the tail is x^a, and with a = 1 it is 1 - (1-x)^b."""
+    draw = random.Random(seed)
+    a = log_uniform(draw, -20, 20)
+    x = 1 - Fraction(draw.randrange(1, 999), 1000) / max(a, 1)
+    slope = mp.exp(mpf(a) * mp.log1p(mpf(x - 1))) * mp.log1p(mpf(x - 1))
+    assert close(xb.derivative(lambda t: xb.cdf(x, t, 1), a), slope, 30)
+    assert close(xb.derivative(lambda t: xb.cdf(1 - x, 1, t), a), -slope, 30)
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("derivative(entropy(p), p=1/2)", "0"),
+        ("derivative(redundancy(6,p), p=1/2)", "0"),
+        ("derivative(derivative(entropy(p), p), p=1/3)", "-9/2"),
+        ("derivative(digamma(x), x=1)", "pi^2/6"),
+        ("derivative(cdf(x,2,3), x=1/2)", "3/2"),
+        ("derivative(derivative(x*y^2*x, y=x), x=2)", "24"),
+        ("derivative(expectation(k^2, k~binomial(5,p)), p=1/4)", "15"),
+        ("derivative(x^2, x=0)", "0"),
+    ],
+)
+def test_closed_forms(text, form):
+    assert str(xb.evaluate(text).exact()) == form
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "derivative(abs(x), x=0)",
+        "derivative(sqrt(x), x=0)",
+        "derivative(floor(x), x=2)",
+        "derivative(min(x,1), x=1)",
+        "derivative(quantile(q,2,3), q=0)",
+        "derivative(cdf(x,1,3), x=0)",
+        "derivative(entropy(p), p=1)",
+        "derivative(redundancy(9,p), p=0)",
+        "derivative(redundancy(n,1/3), n=9)",
+        "derivative(expectation(k, k~binomial(5,p)), p=0)",
+    ],
+)
+def test_a_kink_or_an_edge_has_no_derivative(cli, text):
+    result = cli("eval", text)
+    assert result.status == 2 and "no derivative" in result.err
+
+
+@pytest.mark.parametrize(("i", "j"), [(1, 0), (0, 1), (1, 1), (2, 0)])
+@pytest.mark.parametrize(
+    ("x", "a", "b"), [("1/3", 3, 2), ("1/1000", "3/2", "1/7"), ("9/10", 40, 5)]
+)
+def test_the_bound_on_a_central_difference(i, j, x, a, b):
+    ctx.prec = 300
+    true = mp.quad(
+        lambda t: mp.log(t) ** i * mp.log1p(-t) ** j * t ** (mpf(a) - 1) * (1 - t) ** (mpf(b) - 1),
+        mp.linspace(0, mpf(x), 5),
+    ) / mp.beta(mpf(a), mpf(b))
+    true, point = arb(mp.nstr(true, 50)), BetaPoint(q(x), 1 - q(x), q(a), q(b))
+    for shift, small in ((0, 16), (fmpq(1, 10**9), 50)):
+        near = BetaPoint(point.x, point.y, point.a + shift, point.b - shift)
+        found = by_differences(i, j, near, (point.a, point.b), small)
+        assert found.contains(true.mid()) and found.rad() < 1
+        assert abs(found.mid() - true) > abs(true) * 1e-25
