@@ -14,6 +14,7 @@ SECTIONS = {
     "wide": "every quantity, through the API and through table",
     "tables": "two-variable tables on one core, beside a plain Arb script",
     "sums": "users' sums and means, beside a windowed recurrence",
+    "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",
 }
