@@ -1,6 +1,7 @@
 """`max`, `min`, `argmax` and `argmin`."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
 from math import comb
 
@@ -69,6 +70,9 @@ def test_a_planted_spike_is_found(seed):
         ("argmax(regret(k,1e9), k=0..1e9)", "0"),  # ties with n
         ("argmin(regret(k,1e12), k=0..1e12)", "500000000000"),
         ("max(min(x*y, -1<=y<=1), x=1..3)", "-1"),
+        ("argmax(-log(abs((k-500)*(k-1000))), k=0..1000)", "500"),
+        ("max(-log(x), 0<=x<=1)", "inf"),
+        ("min(x-sin(x), 0<=x<=3)", "0"),
         ("max(2, 3)", "3"),
     ],
 )
@@ -84,6 +88,10 @@ def test_exact_extremes(text, form):
         ("max(log(x-1/2), 0<=x<=1)", 2, "at x = 0"),
         ("argmax(redundancy(100,p), 0<=p<=1)", 3, "p = 0, p = 1"),
         ("argmax(sin(x), 0<=x<=9)", 3, "about 7.85"),
+        ("argmax(-log(abs(x*(x-1/3))), 0<=x<=1)", 3, "x = 0, x = 1/3"),
+        ("max(-log(k)+1/(k-500), k=0..1000)", 2, "k = 500"),
+        ("max(-log(x)+sqrt((x-1/4)*(x-3/4)), 0<=x<=1)", 2, "at x = "),
+        ("argmax(x-floor(x), 0<=x<=3/2)", 3, "jump"),
         ("max(x, 1<=x<=0)", 2, "empty"),
         ("max(k, k=3..2)", 2, "empty"),
     ],
@@ -101,6 +109,37 @@ def test_whole_ranges_against_every_value(seed):
     text = f"sin(k/{c})*log(k+{d}), k=0..{last}"
     assert close(xb.evaluate(f"max({text})"), max(values))
     assert int(xb.evaluate(f"argmin({text})")) == values.index(min(values))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("argmax(atan(exp(k)), k=150..160)", 160),
+        ("argmax(sin(1+k*1e-100), k=0..1)", 1),
+        ("argmin(log_gamma(3-k*1e-100), k=0..5)", 5),
+        ("max((p-1/4)^2-exp(expectation(log(k), k~binomial(5,p^2))), 0<=p<=1)*16", 9),
+    ],
+)
+def test_what_is_not_yet_told_apart_is_no_tie(text, value):
+    assert float(xb.evaluate(text)) == value
+    with suppress(xb.NoClosedForm):
+        assert str(xb.evaluate(text).exact()) == str(value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max(x, -t<=x<=t)",
+        "max(min((k-1)*(100-k),1)*k^t, k=1..100)",
+        "max(-x+2*sqrt(abs(x*t)), 0<=x<=1)",
+        "max(t-k+10*ceil(k*t), k=0..1)",
+        "max(t-k+sqrt(k*t), k=0..1)",
+        "argmax(-x+ceil(x*t)*2, 0<=x<=1)",
+    ],
+)
+def test_an_extreme_that_has_no_slope(text):
+    with pytest.raises(xb.ExactBetaError):
+        xb.evaluate(f"derivative({text}, t=0)").digits()
 
 
 def test_an_expectation_of_a_thousand_terms():

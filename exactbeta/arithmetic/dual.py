@@ -138,6 +138,9 @@ class Dual(Arithmetic[Any]):
         self.base.sign_at_jump(self.value(x))
         return sign(x)
 
+    def corner(self, x: Any, y: Any) -> None:
+        self.base.corner(self.value(x), self.value(y))
+
     def add(self, x: Any, y: Any) -> Any:
         total, moving = self.base.add(self.value(x), self.value(y)), [*filter(self.moves, (x, y))]
         if not moving:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, arb_poly, ctx, fmpq
 
+from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.dual import slope_of
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
@@ -27,6 +28,7 @@ from .terms import Terms
 _FIRST_BITS = 12  # of a model: enough to drop most pieces
 _SHORT = 24  # whole numbers that are quicker to try than to model
 _PATIENCE = 8e6  # nominal microseconds, after which a search must be closing in
+_HIGHEST_CONTACT = 7  # derivatives that are tried at a flat end; each costs twice the last
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 _LONGEST_WALK = 10**6  # whole numbers that are tried one by one, where models are no help
 
@@ -59,6 +61,7 @@ class Piece(NamedTuple):
     model: Model | None  # if it is good enough to be restricted
     bits: int  # that the model was made with
     floor: arb  # a lower bound on the values
+    is_finite: bool  # whether it is known to have a finite value at each place
 
 
 class Search:
@@ -158,10 +161,20 @@ class Search:
             function = partial(slope_of, function)
         ar = Models(_FIRST_BITS)
         slope = self.model(ar, low, high, function)
-        try:
-            return 0 if slope is None or ar.block.may_jump else sign(slope)
-        except Unresolved:
+        if slope is None or ar.block.may_jump:
             return 0
+        with suppress(Unresolved):
+            return sign(slope)
+        # One that starts from exactly 0 has the sign of the next derivative, as x - sin(x) does.
+        for end, way in ((low, 1), (high, -1)) if order < _HIGHEST_CONTACT else ():
+            with suppress(Refused, DomainError):
+                if end.height_bits() < 20 and not sign(function(BALL, self.x(end))):
+                    return way * self.trend(low, high, order + 1)
+        return 0
+
+    def may_jump(self, low: fmpq, high: fmpq) -> bool:
+        ar = Models(_FIRST_BITS)
+        return self.model(ar, low, high) is None or ar.block.may_jump
 
     def wait(
         self,
@@ -177,7 +190,7 @@ class Search:
         if floor.is_finite():
             self.reached(floor, model.poly[0] if model else floor)
         rank = -top.upper() if top.is_finite() else -spans.INFINITY
-        piece = Piece(rank, -next(self.serial), low, high, model, bits, floor)
+        piece = Piece(rank, -next(self.serial), low, high, model, bits, floor, value is not None)
         if (
             is_fresh
             and model
@@ -199,7 +212,7 @@ class Search:
         ar = Models(bits)
         value = self.model(ar, low, high)
         if isinstance(value, Infinity) or type(value) is fmpq:  # a plateau
-            places = [low] if self.is_whole else [(2 * low + high) / 3, (low + 2 * high) / 3]
+            places = [low, high] if self.is_whole else [(2 * low + high) / 3, (low + 2 * high) / 3]
             for place in places:
                 self.record(place, value)
             return
@@ -213,7 +226,8 @@ class Search:
 
     def is_monotonic(self, low: fmpq, high: fmpq, is_smooth: bool) -> bool:
         """Then only an end counts. It is worth asking for a place, or where a model is poor."""
-        is_asked = self.locates or (not is_smooth and any(map(self.is_rival, (low, high))))
+        is_poor = not is_smooth or self.best.is_zero()  # no bound is narrow beside a value of 0
+        is_asked = self.locates or (is_poor and any(map(self.is_rival, (low, high))))
         if not is_asked or not (way := self.trend(low, high)):
             return False
         self.visit(low)
@@ -280,8 +294,10 @@ class Search:
         if self.first < self.last:
             self.open(self.first, self.last, _FIRST_BITS)
         deadline, steps = WORK.spent + _PATIENCE, 0
-        while self.heap and not -self.heap[0].rank < self.best and self.best < spans.INFINITY:
+        while self.heap and not -self.heap[0].rank < self.best:
             piece, steps = heapq.heappop(self.heap), steps + 1
+            if piece.is_finite and not self.best < spans.INFINITY:
+                continue
             gap = -piece.rank - (piece.floor if self.locates else self.best)
             if gap <= self.tolerance() or (gap.is_finite() and self.is_tiny(piece)):
                 self.flat.append(piece)
@@ -311,6 +327,8 @@ class Search:
                 merged[-1] = merged[-1][0], max(high, merged[-1][1])
             else:
                 merged.append((low, high))
+        if not merged:
+            raise Refused("not decided: the extreme is approached at a jump")
         return merged
 
     def pinned(self, low: fmpq, high: fmpq) -> fmpq | None:

@@ -96,6 +96,7 @@ def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     if x is y:
         return ar[XLOGX](x) if sign(x) else x
     if sign(y):
+        ar.corner(x, y)
         return x * ar[LOG](y)
     return x * -ar.infinity() if ar.sign_at_jump(x) else x
 

@@ -82,6 +82,9 @@ class Models(Arithmetic[Value]):
         self.block.may_jump |= varies(x) and not (low > 0 or high < 0)
         return sign(x)
 
+    def corner(self, x: Value, y: Value) -> None:
+        self.block.may_jump |= all(varies(z) and self.hull(z).contains(0) for z in (x, y))
+
     def absolute(self, x: Value) -> Value:
         if type(x) is Scaled:
             return Scaled(expanded(self.absolute(x.factor)), x.exponent)
@@ -161,7 +164,7 @@ class Models(Arithmetic[Value]):
         x = self.lifted(x)
         centre = x.poly[0].mid()
         reach = (x.sway + x.error + x.poly[0].rad()).upper()
-        if not (terms := self.block.terms(reach / radius(centre))):
+        if not (terms := self.block.terms(reach / radius(centre).max(0))):
             return Model.ranging(self.block, span, is_open)
         outer = arb_poly(series(series_of(arb_poly([centre, 1]), terms)).coeffs())
         spend(terms * function_cost(ctx.prec) * 3)
