@@ -51,7 +51,7 @@ def model_and_points(text, low, high, bits):
     ctx.prec, ar = 300, Models(bits)
     ar.block.order = ar.block.exponential_order = bits + 4
     centre, half = (low + high) / 2, (high - low) / 2
-    terms = Terms(xb.Real(f"sum({text}, x=0..0)").term.function._body, [])
+    terms = Terms(xb.Real(f"sum({text}, x=0..0)").term.function.as_body, [])
     model = ar.lifted(terms.model(ar, ar.variable(q(centre), q(half), (q(low), q(high)), False)))
     places = [Fraction(t, 1000) for t in (-999, -500, -3, 333, 700, 999)]
     return model, [(q(t), ball(xb.evaluate(text, x=centre + half * t), 400)) for t in places]

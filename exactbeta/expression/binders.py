@@ -17,7 +17,15 @@ from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL
 from exactbeta.operators.sums import expectation, summation
 from exactbeta.primitives.protocol import Arithmetic, Formula
 from exactbeta.quantities import Function
-from exactbeta.quantities.domains import COUNT, FINITE, POSITIVE, RATE, WHOLE, Domain
+from exactbeta.quantities.domains import (
+    COUNT,
+    FINITE,
+    POSITIVE,
+    RATE,
+    WHOLE,
+    WHOLE_OR_ENDLESS,
+    Domain,
+)
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError
 
@@ -84,7 +92,10 @@ KINDS = (
                 else r"_{{{0} \le {x} \le {1}}} {body}"
             ),
             partial(extreme, way, asked, domain is WHOLE),
-            {"the first end": domain, "the last end": domain},
+            {
+                "the first end": domain,
+                "the last end": WHOLE_OR_ENDLESS if domain is WHOLE else domain,
+            },
         )
         for name, operator, way, asked in (
             ("max", r"\max", 1, VALUE),
@@ -121,7 +132,7 @@ class Binder(Function):
         return Binder, (self.name, self.kind.clause, self.variable, self.body, self.outer)
 
     @cached_property
-    def _body(self) -> Body:
+    def as_body(self) -> Body:
         prepared = Prepared(self.body, OWN)
 
         def fix(ar: Arithmetic[Any], *captured: Any) -> Fixed:
@@ -132,7 +143,7 @@ class Binder(Function):
 
         def record(node: Node, args: list[Any]) -> int:
             inner = node.function
-            what = (inner.kind.clause, inner._body.key) if isinstance(inner, Binder) else None
+            what = (inner.kind.clause, inner.as_body.key) if isinstance(inner, Binder) else None
             steps.append((inner.name, what, *args))
             return len(steps)
 
@@ -140,7 +151,7 @@ class Binder(Function):
         return Body(fix, self.variable, (root, *steps))
 
     def _formula(self, ar: Arithmetic[Any], *args: Any) -> Any:
-        return self.kind.formula(ar, self._body, *args)
+        return self.kind.formula(ar, self.as_body, *args)
 
     def opened(self, args: Sequence[Term], own: Term) -> Term:
         """The body with `own` for its variable, and the outer ones as in a call with `args`."""

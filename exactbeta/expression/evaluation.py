@@ -22,7 +22,7 @@ def _no_value(name: str) -> UnboundVariable:
     )
 
 
-def _apply(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
+def applied(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
     function = node.function
     if not node.checked:
         function.check(ar, args)
@@ -36,7 +36,7 @@ def _compute(nodes: list[Node], ar: Arithmetic[N], known: Known[N]) -> None:
             args = [rational(x) if type(x) is fmpq else known[x] for x in node.args]
         except KeyError as error:
             raise _no_value(error.args[0]) from None
-        known[node] = _apply(node, ar, args)
+        known[node] = applied(node, ar, args)
 
 
 class Prepared:
@@ -113,7 +113,7 @@ def evaluate(subject: Term | Cell, ar: Arithmetic[N]) -> N:
     if type(subject) is Node:
         if subject.checked:
             args: Any = subject.args
-            return _apply(subject, ar, args if ar is BALL else [*map(ar.rational, args)])
+            return applied(subject, ar, args if ar is BALL else [*map(ar.rational, args)])
         known: Known[N] = {}
         _compute([*descendants(subject), subject], ar, known)
         return known[subject]

@@ -39,7 +39,7 @@ def _inside(node: Node, binder: Binder, args: list[Piece], show: _Show) -> tuple
     return pieces[OWN], show(binder.body, pieces)
 
 
-def _text_node(node: Node, args: list[Piece], longest: int | None) -> Piece:
+def _text_node(node: Node, args: list[Piece], longest: int | None, gap: str) -> Piece:
     name = node.function.name
     if isinstance(binder := node.function, Binder):
         (x, _), (body, _) = _inside(node, binder, args, partial(_text, longest=longest))
@@ -50,13 +50,15 @@ def _text_node(node: Node, args: list[Piece], longest: int | None) -> Piece:
         return f"{_wrapped(args[0], ATOM)}^{_wrapped(args[1], UNARY)}", POWER
     if not name.isidentifier():
         level = SUM if name in "+-" else PRODUCT
+        if level == SUM and Node in map(type, node.args):
+            name = gap + name + gap
         return _wrapped(args[0], level) + name + _wrapped(args[1], level + 1), level
     return (f"{name}({','.join(text for text, _ in args)})" if args else name), ATOM
 
 
-def _text(term: Term, given: Mapping[str, Piece], longest: int | None) -> Piece:
+def _text(term: Term, given: Mapping[str, Piece], longest: int | None, gap: str = "") -> Piece:
     def abridged(node: Node, args: list[Piece]) -> Piece:
-        whole, level = _text_node(node, args, longest)
+        whole, level = _text_node(node, args, longest, gap)
         return (
             whole if longest is None or len(whole) <= longest else whole[:longest] + "..."
         ), level
@@ -69,6 +71,11 @@ def _text(term: Term, given: Mapping[str, Piece], longest: int | None) -> Piece:
 def text(term: Term, longest: int | None = None) -> str:
     """The term as an expression; with `longest`, only so much of each part."""
     return _text(term, {}, longest)[0]
+
+
+def spaced(term: Term) -> str:
+    """Likewise, with spaces around each + and - but those of the shortest sums, as in 1-p."""
+    return _text(term, {}, None, " ")[0]
 
 
 _SYMBOLS = {"pi": r"\pi", "e": "e", "euler": r"\gamma", "inf": r"\infty"}

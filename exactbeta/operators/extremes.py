@@ -1,20 +1,21 @@
 """`max`, `min`, `argmax` and `argmin`, as primitives made from their bodies."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.dual import Dual, bare, slope_of
-from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.elementary import floor
+from exactbeta.kernels.balls import magnitude, plus_minus, power_of_two
+from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
 from exactbeta.support.work import extra_bits
 
-from .body import Body, Fixed, Operator
+from .body import Body, Fixed, Operator, moving
 
 if TYPE_CHECKING:
     from exactbeta.arithmetic.exact.arithmetic import Exact
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 VALUE, PLACE, ONLY_PLACE = range(3)  # what is asked for; the last takes no tie among whole numbers
 _LISTED = 1000  # whole numbers over which other arithmetics than balls take every value
+_ROUGH_BITS = 4  # for a search that need only show a bound
 _LOCATING_BITS = 100  # with which a closed form's place is looked for
 
 
@@ -45,14 +47,29 @@ def extreme(
     *captured: T,
 ) -> T:
     """`way` is 1 for the largest value, and -1 for the least."""
-    if (length := sign(ar.bare(last - first))) < 0:
+    if (length := sign(last - first)) < 0:
         raise DomainError(f"the range from {ar.shown(first)} to {ar.shown(last)} is empty")
     if not length:
         value: T = body.fix(ar, *captured)(ar, first)
         return first if asked else value
-    found = ar.rule(_Largest(body if way > 0 else _negated(body), asked, is_whole))(
-        first, last, *captured
-    )
+    body = body if way > 0 else _negated(body)
+
+    def largest(last: T, asked: int) -> T:
+        return ar.rule(_Largest(body, asked, is_whole))(first, last, *captured)
+
+    if isinstance(last, Infinity):
+        from .unbounded import supremum
+
+        found: T = supremum(
+            ar,
+            body,
+            first,
+            captured,
+            lambda n, locates: largest(ar.integer(n), asked * locates),
+            bool(asked),
+        )
+    else:
+        found = largest(last, asked)
     return found if asked or way > 0 else -found
 
 
@@ -92,13 +109,18 @@ class _Largest(Operator):
     def _place(self, search: "Search") -> Enclosure:
         rivals = search.rivals()
         if len(rivals) > 1 and self.is_whole and all(low == high for low, high in rivals):
-            rivals = self._winners(search, [low for low, _ in rivals])
-            rivals = rivals[:1] if self.asked == PLACE else rivals
+            with suppress(Unresolved):
+                rivals = self._winners(search, [low for low, _ in rivals])
+                rivals = rivals[:1] if self.asked == PLACE else rivals
         low, high = rivals[0]
         if len(rivals) == 1 and (place := search.pinned(low, high)) is not None:
             found: Enclosure = search.x(place)
             return found
         if len(rivals) == 1 and (high - low) * 1000 < min(search.last - search.first, fmpq(10**9)):
+            if not self.is_whole and search.may_jump(low, high):
+                raise search.undecided(
+                    f"it may jump at {search.where(low)}, and only approach the extreme"
+                )
             return arb(collapsed(search.x(low))).union(collapsed(search.x(high)))
         places = [
             search.where(x) for rival in rivals for x in (rival if len(rivals) == 1 else rival[:1])
@@ -117,16 +139,10 @@ class _Largest(Operator):
             pair = search.values[place], search.values[winners[0]]
             if isinstance(pair[0], Infinity):
                 side = 0
+            elif all(type(x) is fmpq for x in pair):
+                side = sign(pair[0] - pair[1])
             else:
-                is_rational = all(type(x) is fmpq for x in pair)
-                try:
-                    side = sign(
-                        pair[0] - pair[1]
-                        if is_rational
-                        else search.terms.exactly(partial(gap, place))
-                    )
-                except Unresolved:
-                    return [(x, x) for x in places]
+                side = sign(search.terms.exactly(partial(gap, place)))
             winners = [place] if side > 0 else [*winners, place] if not side else winners
         return [(x, x) for x in winners]
 
@@ -173,10 +189,39 @@ class _Largest(Operator):
         places = [fmpq(k) for k in range(int(first.p), int(last.p) + 1)]
         return self._best(ar, places, (first, last, *captured))
 
+    def _check_steady(self, ar: Dual, args: Sequence[Any]) -> None:
+        """The body must have a bounded slope over the whole range, for all nearby arguments."""
+        moves = [*map(ar.moves, args[2:])]
+        slope = moving(self.body, moves)
+
+        def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+            function = slope.fix(outer, *captured)
+            return lambda inner, x: inner[POWER](function(inner, x), inner.integer(2))
+
+        root = ar.base
+        while isinstance(root, Dual):
+            root = root.base
+        balls = [getattr(root, "enclosure", bare)(bare(x)) for x in args]
+        if not all(isinstance(x, Enclosure) for x in balls):
+            raise Refused("not decided: only balls give the slope of an extreme")
+        with extra_bits(self._guard(balls)):
+            for index in (i for i, is_moving in enumerate(moves, 2) if is_moving):
+                x = arb(collapsed(balls[index]))
+                balls[index] = x + plus_minus(
+                    (abs(x) if x else arb(1)) * power_of_two(-ctx.prec // 2)
+                )
+            steepest = _Largest(Body(fix, slope.variable, None), VALUE, self.is_whole)
+            slopes = [fmpq(1 << i) for i in range(sum(moves))]
+            if slopes and steepest._search([*balls, *slopes], _ROUGH_BITS, False).best == arb(
+                "inf"
+            ):
+                raise Refused("not decided: the slope has no bound over the range")
+
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         """The value moves as it does at its place, which must be the only one."""
         base, values = ar.base, [*map(ar.value, args)]
         place = base.rule(_Largest(self.body, ONLY_PLACE, self.is_whole))(*values)
+        self._check_steady(ar, args)
         function = self.body.fix(ar, *args[2:])
         ends = [end for end in args[:2] if not self.is_whole and not sign(bare(place) - bare(end))]
         if not self.asked:

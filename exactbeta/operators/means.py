@@ -4,7 +4,7 @@ from functools import cache, partial
 from math import comb
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.binomial import binomial_mean
@@ -56,12 +56,34 @@ def _as_expectation(in_rate: int, in_shape: int, ar: Arithmetic[T], n: T, p: T, 
     return ways * expectation(ar, Body(fix, "k", (in_rate, in_shape, len(a))), BINOMIAL, n, p, *a)
 
 
+def _in_n(primitive: Primitive, ar: Any, n: Any, *rest: Any) -> Any:
+    from .unbounded import modelled
+
+    return all(type(x) is fmpq for x in rest) and modelled(ar, primitive, ar.lifted(n), *rest)
+
+
 def _model(in_rate: int, in_shape: int, ar: Any, n: Any, p: Any, *a: Any) -> Any:
+    if not (in_rate or in_shape) and (
+        model := _in_n(MEAN_LOG_GAMMA if a else MEAN_XLOGX, ar, n, p, *a)
+    ):
+        return model
     if in_shape or not all(isinstance(x, Enclosure) for x in (n, *a)):
         return _as_expectation(in_rate, in_shape, ar, n, p, *a)
     from .interpolation import interpolated
 
     return interpolated(ar, lambda rate: _by_kernel(n, rate, *a), whole(n), p, a, in_rate)
+
+
+def _series(ar: Any, n: Any, *rest: Any) -> Any:
+    from .large_n import mean
+
+    return _as_expectation(0, 0, ar, n, *rest) if any(map(ar.varies, rest)) else mean(ar, n, *rest)
+
+
+def _shtarkov_series(ar: Any, n: Any) -> Any:
+    from .large_n import shtarkov
+
+    return shtarkov(ar, n)
 
 
 def _slopes(in_rate: int, in_shape: int, shapes: int) -> list[Any]:
@@ -90,6 +112,7 @@ MEAN_LOG_GAMMA: Primitive = Primitive(  # E ln Gamma(K + a)
     exact=lambda ar, n, p, a: ar.mean_log_gamma(MEAN_LOG_GAMMA, n, p, a),
     mpmath=lambda ar, n, p, a: ar.mean(ar.methods.mean_log_gamma, n, p, a),
     model=partial(_model, 0, 0),
+    asymptotic=_series,
     slopes=_slopes(0, 0, 1),
     rate=1,
 )
@@ -99,6 +122,7 @@ MEAN_XLOGX: Primitive = Primitive(  # E K ln K
     exact=lambda ar, n, p: ar.mean_xlogx(MEAN_XLOGX, n, p),
     mpmath=lambda ar, n, p: ar.mean(ar.methods.mean_xlogx, n, p),
     model=partial(_model, 0, 0),
+    asymptotic=_series,
     slopes=_slopes(0, 0, 0),
     rate=1,
 )
@@ -107,6 +131,8 @@ SHTARKOV: Primitive = Primitive(  # the sum over k of C(n,k) (k/n)^k (1 - k/n)^(
     lambda n: shtarkov(whole(n)),
     exact=lambda ar, n: ar.shtarkov(SHTARKOV, n),
     mpmath=lambda ar, n: ar.apply(lambda n: ar.methods.shtarkov(n, ar.bits()), ar.floor(n)),
+    model=lambda ar, n: _in_n(SHTARKOV, ar, n) or ar.by_range(n, primitive=SHTARKOV),
+    asymptotic=_shtarkov_series,
     positive=True,
     monotone=(1,),
 )

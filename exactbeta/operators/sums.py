@@ -11,7 +11,7 @@ from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
-from exactbeta.support.errors import DomainError, Refused, Unresolved, located
+from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, spend
 
 from .body import Body, Fixed, Operator, moving
@@ -94,6 +94,7 @@ class _Sum(Operator):
             exact=self._closed_form,
             mpmath=self._second_opinion,
             model=self._model,
+            asymptotic=self._series,
             dual=self._with_slope,
             rate=1 if law is BINOMIAL else None,
         )
@@ -167,6 +168,19 @@ class _Sum(Operator):
             args = (args[0], ar.estimate(args[1]), *args[2:])
         return sum(self._each(ar, first, last, args), ar.estimate(0))
 
+    def _series(self, ar: Any, *args: Any) -> Any:
+        from .centred import centred_mean
+
+        first, last = self._ends(ar, args)
+        if (
+            not (ar.varies(first) or ar.varies(last))
+            and ar.exact.whole(last - first) < _MODEL_TERMS
+        ):
+            return sum(self._each(ar, int(first), int(last), args), ar.integer(0))
+        if self.law is not BINOMIAL or ar.varies(args[1]) or not ar.varies(last):
+            raise NoExpansion("only short sums, and binomial means at a fixed rate, are expanded")
+        return centred_mean(ar, self.body, *args)
+
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         base, values = ar.base, [*map(ar.value, args)]
         total, own, captured = base.rule(self)(*values), values[: self.own], args[self.own :]
@@ -193,7 +207,10 @@ class _Sum(Operator):
 
             return mixed(ar, partial(self.body.fix(ar, *args[2:]), ar), whole(last), args[1])
         if type(first) is fmpq and type(last) is fmpq and last - first < _MODEL_TERMS:
-            return sum(self._each(ar, whole(first), whole(last), args), ZERO)
+            total = sum(self._each(ar, whole(first), whole(last), args), ZERO)
+            # An infinite term may have the weight 0 at an end of the block.
+            ar.block.may_jump |= isinstance(total, Infinity)
+            return total
         # Otherwise the terms are only bounded, over all the counts that any of the ranges holds.
         count = ar.ranging((ar.span(first)[0], ar.span(last)[1]), is_whole=True)
         term = self.body.fix(ar, *args[self.own :])(ar, count)

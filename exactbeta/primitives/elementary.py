@@ -91,6 +91,7 @@ LOG = Primitive(  # of x > 0
     mpmath=lambda ar, x: ar.log(x),
     direct=arb.log,
     model=lambda ar, x: ar.log(x),
+    asymptotic=lambda ar, x: ar.log(x),
     slopes=[lambda ar, value, x: 1 / x],
 )
 
@@ -134,6 +135,7 @@ EXP = Primitive(
     mpmath=lambda ar, x: ar.exp(x),
     direct=arb.exp,
     model=lambda ar, x: ar.exp(x),
+    asymptotic=lambda ar, x: ar.exp(x),
     slopes=[lambda ar, value, x: value],
     positive=True,
 )
@@ -193,6 +195,7 @@ POWER: Primitive = Primitive(  # of x > 0, or of any x if y is a positive whole 
     direct=pow,
     ratio=lambda ar, x, y: x,
     model=lambda ar, x, y: ar.power(x, y),
+    asymptotic=lambda ar, x, y: ar.power(x, y),
     slopes=[_power_slope, lambda ar, value, x, y: value * ar[LOG](x)],
 )
 
@@ -224,6 +227,7 @@ SIN: Primitive = Primitive(
     mpmath=lambda ar, x: ar.circular(ar.mp.sin, x),
     direct=arb.sin,
     model=partial(_wave_model, "sin"),
+    asymptotic=lambda ar, x: ar.sin(x),
     slopes=[lambda ar, value, x: ar[COS](x)],
 )
 COS: Primitive = Primitive(
@@ -233,6 +237,7 @@ COS: Primitive = Primitive(
     mpmath=lambda ar, x: ar.circular(ar.mp.cos, x),
     direct=arb.cos,
     model=partial(_wave_model, "cos"),
+    asymptotic=lambda ar, x: ar.sin(x, 1),
     slopes=[lambda ar, value, x: -ar[SIN](x)],
 )
 
@@ -258,6 +263,7 @@ ASIN = Primitive(  # of -1 < x < 1
         lambda x, rest: ar.mp.atan2(x, ar.mp.sqrt(rest)), x, (1 - x) * (1 + x)
     ),
     direct=arb.asin,
+    asymptotic=lambda ar, x: ar[ATAN](x * _asin_slope(ar, x)),
     slopes=[lambda ar, value, x: _asin_slope(ar, x)],
     model=lambda ar, x: ar.by_integral(x, _asin, _asin_slope, ar.span_by(_asin_end, x)),
 )
@@ -272,12 +278,13 @@ def _atan_slope(ar: Arithmetic[T], x: T) -> T:
     return 1 / (1 + ar[POWER](x, ar.integer(2)))
 
 
-ATAN = Primitive(
+ATAN: Primitive = Primitive(
     "atan",
     _atan,
     exact=lambda ar, x: ar.atan(x),
     mpmath=lambda ar, x: ar.apply(ar.mp.atan, x),
     direct=arb.atan,
+    asymptotic=lambda ar, x: ar.atan(x),
     slopes=[lambda ar, value, x: _atan_slope(ar, x)],
     model=lambda ar, x: ar.by_integral(x, _atan, _atan_slope, ar.span_by(_atan, x)),
 )

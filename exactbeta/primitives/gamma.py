@@ -6,7 +6,7 @@ from flint import arb, arb_series, ctx, fmpq
 
 from exactbeta.kernels import gamma
 from exactbeta.kernels.balls import Scalar, magnitude
-from exactbeta.support.errors import Unresolved
+from exactbeta.support.errors import NoExpansion, Unresolved
 from exactbeta.support.work import extra_bits
 
 from .elementary import COS, EXP, LOG, PI, SIN, floor
@@ -44,7 +44,7 @@ def _series_model(ar: "Models", x: "Value", order: int, span: tuple[Scalar, Scal
     return ar.by_series(x, series, lambda centre: centre, tail, span)
 
 
-def _gamma_model(ar: "Models", x: Any) -> Any:
+def _gamma_by_logarithm(ar: Any, x: Any) -> Any:
     if sign(x) > 0:
         return ar[EXP](ar[LOG_GAMMA](x))
     return ar[PI]() / (ar[SIN](ar[PI]() * x) * ar[GAMMA](1 - x))
@@ -77,13 +77,20 @@ def _polygamma_model(ar: "Models", m: "Value", x: "Value") -> "Value":
     return _series_model(ar, x, order + 1, (far, near) if order % 2 else (-near, -far))
 
 
+def _polygamma_series(ar: Any, m: Any, x: Any) -> Any:
+    if getattr(m, "denominator", 0) != 1 or m > 1000:
+        raise NoExpansion("its order must be a fixed number up to 1000")
+    return ar.log_gamma(x, int(m) + 1)
+
+
 GAMMA: Primitive = Primitive(  # off its poles
     "gamma",
     lambda x: gamma.gamma(collapsed(x)),
     exact=lambda ar, x: ar.gamma(x),
     mpmath=lambda ar, x: ar.apply(ar.methods.gamma, x),
     direct=arb.gamma,
-    model=_gamma_model,
+    model=_gamma_by_logarithm,
+    asymptotic=_gamma_by_logarithm,
     slopes=[lambda ar, value, x: value * ar[DIGAMMA](x)],
     ratio=lambda ar, x: x,
 )
@@ -94,6 +101,7 @@ LOG_GAMMA: Primitive = Primitive(  # of x > 0
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.loggamma), x, floor=1),
     direct=arb.lgamma,
     model=_log_gamma_model,
+    asymptotic=lambda ar, x: ar.log_gamma(x),
     slopes=[lambda ar, value, x: ar[DIGAMMA](x)],
     difference=lambda ar, x: ar[LOG](x),
 )
@@ -104,6 +112,7 @@ DIGAMMA: Primitive = Primitive(  # off its poles
     mpmath=lambda ar, x: ar.apply(ar.methods.charged(ar.mp.digamma), x, floor=1),
     direct=arb.digamma,
     model=_digamma_model,
+    asymptotic=lambda ar, x: ar.log_gamma(x, 1),
     slopes=[lambda ar, value, x: ar[POLYGAMMA](ar.integer(1), x)],
     difference=lambda ar, x: 1 / x,
     monotone=(1,),  # where x > 0
@@ -114,6 +123,7 @@ POLYGAMMA: Primitive = Primitive(  # of a whole order m >= 1, off the poles
     exact=lambda ar, m, x: ar.polygamma(m, x),
     mpmath=lambda ar, m, x: ar.apply(ar.methods.polygamma, ar.floor(m), x),
     model=_polygamma_model,
+    asymptotic=_polygamma_series,
     slopes=[None, lambda ar, value, m, x: ar[POLYGAMMA](m + 1, x)],
 )
 # These three are primitives for the guard bits and the short closed forms that differences need.

@@ -130,6 +130,7 @@ class Primitive:
     | `mpmath` | `Mpmath`, estimates | the second opinion | a refusal |
     | `direct` | balls | Arb's own enclosure, or NaN | `ball` on each |
     | `model` | `Models`, functions over a block | a Taylor model | a range, if it is `monotone` |
+    | `asymptotic` | `Asymptotic`, series in n | its expansion | a refusal |
     | `slopes` | any arithmetic, the value | the derivative in each real argument | a refusal |
     | `dual` | `Dual`, values with slopes | the same, all at once | |
     | `composite` | any arithmetic | the same value from other primitives | |
@@ -150,6 +151,7 @@ class Primitive:
         mpmath: "MpmathRule | None" = None,
         direct: Callable[..., arb] | None = None,
         model: Formula | None = None,
+        asymptotic: Formula | None = None,
         slopes: Sequence[Formula | None] = (),
         dual: Formula | None = None,
         composite: Formula | None = None,
@@ -161,7 +163,7 @@ class Primitive:
         rate: int | None = None,
     ) -> None:
         self.__name__ = self.name = name
-        self.ratio, self.slopes, self.dual = ratio, slopes, dual
+        self.ratio, self.slopes, self.dual, self.asymptotic = ratio, slopes, dual, asymptotic
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
         self.model, self.difference, self.monotone, self.bounds = (
@@ -230,6 +232,9 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
     def sign_at_jump(self, x: N) -> int:
         """The sign of x, in a formula whose value jumps where x is 0."""
         return sign(x)
+
+    def corner(self, x: N, y: N) -> None:
+        """Says that a formula has no limit where x and y are both 0."""
 
     def bare(self, x: N) -> N:
         """x without any slopes, for a choice between two formulas that are both right."""

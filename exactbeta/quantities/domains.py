@@ -35,6 +35,12 @@ OFF_POLES = Domain(
 )
 COUNT = Domain("a whole number, at least 0", _is_count, whole=True)
 WHOLE = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)
+WHOLE_OR_ENDLESS = Domain(
+    "a whole number or inf",
+    lambda ar, x: is_infinite(x) or ar.is_whole(x),
+    whole=True,
+    infinite=True,
+)
 SYMBOLS = Domain(
     "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.is_whole(x), whole=True
 )

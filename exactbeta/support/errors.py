@@ -35,6 +35,10 @@ class NoClosedForm(Refused):
     """No closed form is known, or it would pass the size budget."""
 
 
+class NoExpansion(Refused):
+    """A part of an expression has no expansion in powers and logarithms that is known."""
+
+
 class Unresolved(Refused):
     """This precision cannot settle a sign or a branch. The rounding loop retries."""
 

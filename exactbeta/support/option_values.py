@@ -5,14 +5,6 @@ FLOAT_FORMATS = ("binary16", "binary32", "binary64", "binary128")
 STYLES = ("shortest", "hex", "exact")
 ENGINES = ("ball", "mpmath")
 TABLE_FORMATS = ("text", "csv", "tsv", "json", "json-columns", "jsonl", "markdown", "latex")
-LAWS = (
-    "redundancy",
-    "expected_regret",
-    "regret",
-    "mutual_information",
-    "binomial_entropy",
-    "minimax_regret",
-)
 REGIMES = (
     "ordinary",
     "whole",

@@ -263,9 +263,11 @@ class Exact(ExactGamma):
         return series(lambda k: (n - k) / n, whole(n) + 1)
 
 
-def exact_value(compute: Callable[[Exact], Value], digits: int = limits.BUDGET) -> Value:
+def exact_value(
+    compute: Callable[[Exact], Value], digits: int = limits.BUDGET, kind: type[Exact] = Exact
+) -> Value:
     """What `compute` gives in the exact arithmetic. It may hold opaque atoms."""
-    ar = Exact()
+    ar = kind()
     with scope(allowance=limits.PATIENCE * max(digits / 1e6, 1)):
         WORK.budget = digits
         with suppress(RecursionError):  # atoms inside atoms, hundreds deep

@@ -17,7 +17,7 @@ from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.elementary import EXP, PI, POWER
 from exactbeta.primitives.offset import Enclosure
 from exactbeta.primitives.protocol import Arithmetic, Infinity, Primitive, sign
-from exactbeta.support.errors import NoClosedForm, Unresolved
+from exactbeta.support.errors import NoClosedForm, Refused, Unresolved
 from exactbeta.support.work import WORK, V, extra_bits
 
 Exponent: TypeAlias = mpq | int
@@ -35,6 +35,14 @@ def over_budget() -> NoClosedForm:
 
 
 BASE = Primitive("base", lambda x: x, composite=lambda ar, x: x, positive=True)  # x > 0 itself
+
+
+class Symbolic(Refused):
+    """A ball was asked of a symbol."""
+
+    def __init__(self, name: str, sign_for_all: Callable[[Form], int]) -> None:
+        super().__init__(f"it needs a value for {name}")
+        self.sign_for_all = sign_for_all
 
 
 class Atom(NamedTuple):
@@ -107,7 +115,10 @@ class Form:
             [(monomial, c)] = self.terms.items()
             if all(atom.primitive.positive for atom, _ in monomial):
                 return sign(c)
-        return settle(self, sign)
+        try:
+            return settle(self, sign)
+        except Symbolic as error:
+            return error.sign_for_all(self)
 
 
 # The numbers of the exact arithmetic. `Infinity` passes among them, as among any arithmetic's.

@@ -14,7 +14,7 @@ def atom_text(factor: Atom) -> str:
     return f"{name}({', '.join(map(form_text, factor.args))})" if factor.args else name
 
 
-def _power_text(factor: Atom, exponent: Exponent) -> str:
+def power_text(factor: Atom, exponent: Exponent) -> str:
     if factor.primitive is EXP:
         argument = factor.args[0] * exponent
         return "e" if argument == 1 else f"exp({form_text(argument)})"
@@ -39,8 +39,8 @@ def _term_text(c: mpq, monomial: Monomial) -> str:
             factors.append((factor, exponent))
     factors.sort(key=lambda item: order(item[0]))
     factors[:0] = [(Atom(BASE, (roots[exponent],)), exponent) for exponent in sorted(roots)]
-    above = [_power_text(factor, exponent) for factor, exponent in factors if exponent > 0]
-    below = [_power_text(factor, -exponent) for factor, exponent in factors if exponent < 0]
+    above = [power_text(factor, exponent) for factor, exponent in factors if exponent > 0]
+    below = [power_text(factor, -exponent) for factor, exponent in factors if exponent < 0]
     if abs(c.numerator) != 1 or not above:
         above.insert(0, str(abs(c.numerator)))
     if c.denominator != 1:

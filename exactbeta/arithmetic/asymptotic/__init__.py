@@ -1,0 +1,1 @@
+"""Expansions for large n: exact terms in n and ln n, and a bounded remainder."""

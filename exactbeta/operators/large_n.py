@@ -1,0 +1,145 @@
+"""The expansions of binomial means and of the Shtarkov sum. docs/proofs.md has their bounds."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, count, islice
+from typing import Any
+
+from flint import arb, fmpq_poly
+from gmpy2 import mpq
+
+from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
+from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Early, Power, Rest, Series, plus
+from exactbeta.arithmetic.exact.forms import (
+    HALF,
+    ONE,
+    ZERO,
+    Monomial,
+    Value,
+    from_terms,
+    terms_of,
+    to_flint,
+    total,
+)
+from exactbeta.primitives.elementary import POWER
+from exactbeta.support.errors import NoExpansion
+from exactbeta.support.work import spend
+
+_P, _NONE = fmpq_poly([0, 1]), fmpq_poly([])
+
+
+def moments() -> Iterator[list[fmpq_poly]]:
+    """The binomial central moments of order 0, 1, ...: each is the sum of (np)^r row[r](p)."""
+    before, row = [_NONE], [fmpq_poly([1])]
+    for j in count():
+        yield row
+        lower, same = [_NONE, *before], [*row, _NONE]
+        before, row = (
+            row,
+            [
+                (1 - _P) * (j * lower[r] + r * same[r] + _P * same[r].derivative())
+                for r in range((j + 1) // 2 + 1)
+            ],
+        )
+
+
+class Rate:
+    """Polynomials at p."""
+
+    def __init__(self, p: Value) -> None:
+        self.p, self.powers = p, [ONE]
+
+    def __call__(self, poly: fmpq_poly) -> Value:
+        if type(self.p) is mpq:
+            value = poly(to_flint(self.p))
+            return mpq(int(value.p), int(value.q))
+        while len(self.powers) < len(poly):
+            self.powers.append(self.powers[-1] * self.p)  # type: ignore[arg-type]
+        spend(len(poly) ** 2)
+        pairs = zip(poly.coeffs(), self.powers, strict=False)
+        return total(power * mpq(int(c.p), int(c.q)) for c, power in pairs)
+
+
+def count_depth(ar: Asymptotic, n: Series) -> int:
+    """The depth in a count that gives the depth in n."""
+    if not ar.grows(n):
+        raise NoExpansion("its count does not grow")
+    return 1 if n.scale else -int(mpq(-ar.depth) // max(n.lead()[0][0], mpq(1, 4)))
+
+
+def _derivatives(ar: Asymptotic, depth: int, a: tuple[Value, ...]) -> Iterator[Series]:
+    """Those of ln Gamma(m+a), or of m ln m. Each has what terms matter beside its moment."""
+    for j in count():
+        ar.depth = max(depth + 1 - j // 2, 1)
+        if a and (ar.start or not j):
+            last = ar.log_gamma(ar.n + a[0], j)
+        elif not j:
+            last = ar.n * ar.log(ar.n)
+        else:  # term by term, since no bound is asked of the rest
+            parts = [{(i - 1, k): c * i, (i - 1, k - 1): c * k} for (i, k), c in last.terms.items()]
+            rests = [((i - 1, k), size) for (i, k), size in last.rests]
+            last = ar.sum([Series(ar, terms) for terms in parts], rests)
+        yield last
+
+
+def _in_the_mean(ar: Asymptotic, rate: Rate, a: tuple[Value, ...]) -> Series:
+    """E g(K) as a series in m = np, from the Taylor series of g about m."""
+    depth, rows = ar.depth, moments()
+    order, floor = 2 * depth + 4, mpq(-depth - 1)
+    sums: dict[tuple[Power, Monomial], fmpq_poly] = defaultdict(lambda: _NONE)
+    rests: list[Rest] = []
+    for j, slope, row in zip(range(order), _derivatives(ar, depth, a), rows, strict=False):
+        slope /= math.factorial(j)
+        terms = [
+            (power, monomial, to_flint(c))
+            for power, value in slope.terms.items()
+            for monomial, c in terms_of(value).items()
+        ]
+        spend(len(terms) * len(row) * (1 + j / 8))
+        for r, poly in enumerate(row):
+            for (i, k), monomial, c in terms if poly else ():
+                if i + r <= floor and not ar.start:
+                    break
+                sums[(i + r, k), monomial] += poly * c
+            if poly and slope.rest:
+                size = slope.bound * ar.size(rate(poly)) if ar.start else NOTHING
+                rests.append((plus(slope.rest, (ONE, ZERO), r), size))
+    # Taylor's remainder is largest at K = 0, where it is at most this times m.
+    reach = 2 + (1 + 1 / ar.ball(a[0])).log() if a and ar.start else arb(1)
+    for r, poly in enumerate(next(rows)):
+        size = reach * ar.size(rate(poly)) if ar.start else NOTHING
+        rests.append(((mpq(r + 1 - order), ZERO), size))
+    parts = [
+        Series(ar, {power: rate(poly) * from_terms({monomial: ONE})})
+        for (power, monomial), poly in sums.items()
+    ]
+    return ar.sum(parts, rests)
+
+
+def mean(ar: Asymptotic, n: Series, p: Value, *a: Value) -> Series:
+    """E ln Gamma(K+a), or without a E K ln K, for a count n that grows."""
+    m, depth, start = n * p, count_depth(ar, n), None
+    if ar.start:
+        largest = (1 / m).plain((-ONE, ZERO)).span()[1]
+        if not largest < 1 / 3:
+            raise Early
+        start = int((1 / largest).min(2**1000).lower().floor().fmpz())
+    return ar.at(_in_the_mean(Asymptotic(ar.exact, depth, start), Rate(p), a), m)
+
+
+def shtarkov(ar: Asymptotic, n: Series) -> Any:
+    """It is n times the integral of e^(-n w^2/2) ds(w), where s - ln(1+s) = w^2/2."""
+    length = 2 * count_depth(ar, n) + 1
+    s = [ZERO, ONE]
+    for k in range(2, length + 1):  # from s s' = w (1 + s)
+        s.append(s[k - 1] / (k + 1) - sum((s[i] * s[k + 1 - i] for i in range(2, k)), ZERO) / 2)
+    root = ar.exact.power(ar.exact.gamma(HALF) * ar.exact.gamma(HALF) / 2, HALF)
+    even, odd = (
+        accumulate(count(k + 1, 2), lambda x, y: x * y, initial=x)
+        for k, x in enumerate((root, ONE))
+    )
+    integrals = [x for pair in islice(zip(even, odd, strict=True), length) for x in pair]  # of w^k
+    terms = [ar[POWER](n, mpq(1 - k, 2)) if k != 1 else ONE for k in range(length + 1)]
+    rest = ar.roughly(ar.lifted(terms[-1]), 5 * arb(6) ** length * ar.size(integrals[length]))
+    return sum((terms[k] * (integrals[k] * (k + 1) * s[k + 1]) for k in range(length)), rest)
