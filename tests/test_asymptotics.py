@@ -8,8 +8,15 @@ import pytest
 from numbers_for_tests import cases
 
 import exactbeta as xb
-from exactbeta.support.option_values import LAWS
 
+LAWS = [
+    "redundancy",
+    "expected_regret",
+    "regret",
+    "mutual_information",
+    "binomial_entropy",
+    "minimax_regret",
+]
 PQ = "p*(1-p)"
 KNOWN = [
     (
@@ -60,11 +67,108 @@ VARIANTS = [(law, {} if law == "minimax_regret" else {"p": "3/10"}) for law in L
 @pytest.mark.parametrize("order", range(9))
 def test_the_residual_falls_at_the_order_stated(law, values, order):
     expansion = xb.expand(law, order, **values)
-    rate = values.get("p", 0)
-    residual = f"abs({expansion.quantity} - ({expansion}) + 0*p)"
-    near, far = (xb.evaluate(residual, n=n, p=rate) for n in (10**20, 10**21))
+    residual = f"abs({expansion.quantity} - ({expansion}))"
+    near, far = (xb.evaluate(residual, n=n) for n in (10**20, 10**21))
     assert expansion.omitted > order
     assert float(xb.log(near / far) / xb.log(10)) == pytest.approx(expansion.omitted, abs=1e-6)
+
+
+VARIANCE = "expectation(pointwise_redundancy^2, k~binomial(n,p)) - redundancy^2"
+
+
+@pytest.mark.parametrize("order", [0, 1, 3])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "beta(n,1/2)",
+        "binomial(2*n,n)",
+        "gamma(n+a)/gamma(n)",
+        "bits(redundancy)",
+        "redundancy(2*n,p)-redundancy(n,p)",
+        "redundancy(n,p,a,b)",
+        "exp(minimax_regret(n))",
+        VARIANCE,
+        "digamma_difference(n+1/2,n)",
+        "log_beta(n,a)",
+        "gamma(n)",
+        "(1+a/n)^n*atan(n)+asin(1-1/n)*cos(1/sqrt(n))",
+        "polygamma(3,n^(1/3)+b)*log(n)^2",
+        "expectation(sqrt(k+a)*log(n-k+1), k~binomial(n,p))",
+        "expectation(exp(k/n)*(k+1)^a, k~binomial(2*n,p))",
+        "derivative(redundancy(n,p), p)",
+        "sum(j/(n+j), j=1..4)",
+    ],
+)
+def test_any_expression_errs_by_its_first_omitted_term(text, order):
+    """The residual over that term is the same, and not 0, at two n far apart."""
+    expansion = xb.expand(text, order)
+    ratio = f"({expansion.quantity} - ({expansion}))/({expansion.error}) + 0*(a+b+p)"
+    near, far = (
+        float(xb.evaluate(ratio, n=n, p="2/7", a="4/3", b="1/5")) for n in (10**24, 10**27)
+    )
+    assert expansion.is_sharp and expansion.omitted > order
+    assert near and far == pytest.approx(near, rel=0.05 if "log(n" in text else 1e-6)
+
+
+@pytest.mark.parametrize(
+    "text, limit, order, terms, error",
+    [
+        ("entropy(p)", "p=0", 2, "-p*log(p) + p - p^2/2", "p^3"),
+        ("entropy(p)", "p=1", 1, "-(1-p)*log(1-p) + (1-p)", "(1-p)^2"),
+        ("gamma(x)", "x=0", 0, "1/x - euler", "x"),
+        ("log(x)", "x=1", 2, "x-1 - (x-1)^2/2", "(x-1)^3"),
+        ("atan(x)", "x=inf", 1, "pi/2 - 1/x", "1/x^3"),
+        ("binomial(2*n,n)", "n=inf", 1, "4^n*(1 - 1/(8*n))/(sqrt(pi)*sqrt(n))", "4^n/n^(5/2)"),
+    ],
+)
+def test_textbook_expansions(text, limit, order, terms, error):
+    expansion = xb.expand(text, order, limit=limit)
+    assert (str(expansion), expansion.error) == (terms, error)
+
+
+@pytest.mark.parametrize(
+    "text, part",
+    [
+        ("1+floor(n/2)", "floor(n/2)"),
+        ("log(2+sin(n))", "sin(n)"),
+        ("n*cdf(1/2,n,n+1)", "cdf(0.5,n,n+1)"),
+        ("log(log(n))", "log(log(n))"),
+        ("abs(a-1)*n", "sign of"),
+        ("expectation(exp(n^2/(k+1)^5), k~binomial(n,1/3))", "below a power of n"),
+        ("expectation(abs(k-n/3), k~binomial(n,1/3))", "expectation("),
+        ("expectation(1/(k-n/3+1/7), k~binomial(n,1/2))", "below a power of n"),
+        ("expectation(exp(-k), k~binomial(n,1/3))", "expectation("),
+    ],
+)
+def test_what_has_no_expansion_is_named(cli, text, part):
+    result = cli("expand", text)
+    assert result.status == 3 and part in result.err
+
+
+@pytest.mark.parametrize(
+    "args, words, status",
+    [
+        ("beta(n,1/2) --claim 0 --error 1/sqrt(n)", "tends to sqrt(pi) = 1.77245385090552", 0),
+        ("beta(n,1/2) --claim 0 --error 1/sqrt(n) --little-o", "inconsistent", 1),
+        ("log(n) --claim 0 --error n^1e-9 --little-o", "consistent: residual/error tends to 0", 0),
+        ("entropy(p) --claim p-p*log(p) --error p^2 --limit p=0", "tends to -1/2", 0),
+        ("entropy(p) p=0.9,0.99 --order 2 --limit p=1", "tends to -1/6", 0),
+        ("digamma(x) --claim log(x) --error 1/x^2 --limit x=inf", "inconsistent", 1),
+    ],
+)
+def test_proved_verdicts(cli, args, words, status):
+    result = cli("check", *args.split())
+    assert result.status == status and words in result.out and "This is proved" in result.out
+
+
+def test_several_rates_give_one_table_of_constants(cli):
+    """The constant is -(1-2p)^2/(24p(1-p))."""
+    args = "redundancy p=1/4,1/2 --claim log(pi*n/(2*e))/2 --error 1/n --format csv"
+    assert cli("check", *args.split()).out.splitlines() == [
+        "p,verdict,basis,exact,constant",
+        "0.25,consistent and sharp,proved,-1/18,-0.0555555555555556",
+        "0.5,consistent but not sharp,proved,,",
+    ]
 
 
 @pytest.mark.parametrize("prior", [{}, {"a": 2, "b": "1/3"}])
@@ -98,7 +202,7 @@ LAW = "log(pi*n/(2*e))/2"
 def test_sharp(expression, grids, claim, error, constant):
     result = xb.check(expression, grids, claim=claim, error=error)
     assert (result.verdict, result.fraction) == ("consistent and sharp", constant)
-    assert "pro" + "of" not in result.text().partition("\n\n")[2]
+    assert result.proved
 
 
 @pytest.mark.parametrize(
@@ -112,7 +216,13 @@ def test_sharp(expression, grids, claim, error, constant):
             0,
         ),
         ("3/10", LAW, "log(n)/n", "consistent but not sharp", 0),
-        ("3/10", "redundancy", "1/n", "consistent but not sharp: the residual is exactly 0", 0),
+        (
+            "3/10",
+            "redundancy+0*floor(n)",
+            "1/n",
+            "consistent but not sharp: the residual is exactly 0",
+            0,
+        ),
         ("0", LAW, "1/n", "inconsistent", 1),
         ("3/n", LAW, "1/n", "inconsistent", 1),
         ("3/10", "log(pi*n/2)/2", "1/n", "inconsistent", 1),
@@ -144,10 +254,12 @@ def test_our_own_expansions_are_sharp(cli, args):
         ("cdf(1/2,floor(n/2),n-floor(n/2))", [], "1/2", "1/n", "inconsistent"),
         ("redundancy", ["p=1e-40"], LAW, "1/n", "consistent and sharp"),
         ("log(n)/(log(n)+100)", [], "0", "1", "consistent and sharp"),
-        ("log(n)/(log(n)+1e9)", [], "0", "1", "inconclusive"),
+        ("log(n)/(log(n)+1e9)", [], "0", "1", "consistent and sharp"),
+        ("log(floor(n))/(log(n)+1e9)", [], "0", "1", "inconclusive"),
         ("n^-0.999", [], "0", "log(n)/n", "inconsistent"),
-        ("n^-0.999999999", [], "0", "log(n)/n", "inconclusive"),
-        ("log(n)", [], "0", "n^1e-9", "inconclusive"),
+        ("n^-0.999999999", [], "0", "log(n)/n", "inconsistent"),
+        ("floor(n)^-0.999999999", [], "0", "log(n)/n", "inconclusive"),
+        ("log(floor(n))", [], "0", "n^1e-9", "inconclusive"),
         ("1/n+1e-5000", [], "0", "1/n", "inconsistent"),
         ("1+1e-80*log(log(n))", [], "0", "1", "inconsistent"),
         ("log(log(log(n)))", [], "0", "1", "inconclusive"),
@@ -167,7 +279,11 @@ def test_our_own_expansions_are_sharp(cli, args):
     ],
 )
 def test_claims_that_mislead(expression, grids, claim, error, verdict):
-    assert xb.check(expression, grids, claim=claim, error=error).verdict == verdict
+    result = xb.check(expression, grids, claim=claim, error=error)
+    assert result.verdict == verdict
+    if result.proved:  # floor has no expansion, so the probes must decide
+        result = xb.check(f"{expression}+0*floor(n)", grids, claim=claim, error=error)
+        assert not result.proved and result.verdict in (verdict, "inconclusive")
 
 
 @pytest.mark.parametrize("case", cases("verdicts"), ids=lambda case: case["command"])
@@ -187,7 +303,7 @@ def test_known_verdicts(cli, case):
     ],
 )
 def test_only_confirmed_digits_are_printed(expression, limit, fraction):
-    result = xb.check(expression, claim="0", error="1")
+    result = xb.check(expression.replace("n)", "floor(n))") + "+0*floor(n)", claim="0", error="1")
     digits = len(result.constant.replace(".", "").lstrip("0"))
     assert (result.constant, result.fraction) == (xb.Real(limit).digits(digits), fraction)
 

@@ -23,7 +23,7 @@ def main() -> None:
     """Exact or proven Beta functions and posteriors, and the information and redundancy of a coin.
 
     Every digit printed is correctly rounded, or the value is refused. Exit status: 0 done;
-    1 verify, check or audit found a fault; 2 bad input; 3 not decided within the limits.
+    1 verify, check, prove or audit found a fault; 2 bad input; 3 not decided within the limits.
 
     \b
     Example:

@@ -1,247 +1,218 @@
-"""The laws, and their expansions as expressions."""
+"""`expand`: any expression's terms in powers and logarithms."""
 
-import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
-from flint import fmpq, fmpq_poly
+from gmpy2 import mpq
 
 from exactbeta.api.arguments import to_term
-from exactbeta.api.real import Argument, Real
-from exactbeta.digits.decide import as_rational, sign_of
+from exactbeta.api.real import Argument
+from exactbeta.api.symbols import Expression, as_text
+from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
+from exactbeta.arithmetic.asymptotic.numbers import FLAT, Deeper, Power, is_zero, plus
+from exactbeta.arithmetic.exact.forms import ONE, ZERO, Form, Value
+from exactbeta.arithmetic.exact.symbols import symbols_in
+from exactbeta.digits.decide import as_rational
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
-from exactbeta.expression.parser import parse, parse_constant
-from exactbeta.expression.terms import Term, operate
+from exactbeta.expression.parser import Parser, definitions_of
+from exactbeta.expression.terms import Term, substitute, variables
 from exactbeta.formats.writing.layouts import Content
+from exactbeta.primitives.protocol import Infinity, sign
 from exactbeta.quantities import QUANTITIES
-from exactbeta.quantities.catalogue import JEFFREYS
-from exactbeta.running.grids import Grids, single_values
+from exactbeta.running.grids import Grids, assignments
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, InputError, NoClosedForm, choose, clip
-from exactbeta.support.option_values import LAWS
+from exactbeta.support.errors import DomainError, InputError, NoExpansion, clip, suggestion
 
-from . import series
-from .coefficients import (
-    RateCoefficient,
-    Written,
-    in_root_two_over_pi,
-    power,
-    signed_sum,
-    written_rational,
-)
-from .series import HALF
+from .limit import LAWS, Limit, kind_of, series_of
+from .writing import Factors, Writer, summed
 
 _BEYOND = 3  # further orders searched for the first omitted term
-_CALLS = {
-    "regret": "regret(p*n,n{prior})",
-    "mutual_information": "mutual_information(p*n,(1-p)*n)",
-    "binomial_entropy": "binomial_entropy(n,p)",
-    "minimax_regret": "minimax_regret(n)",
-}
+_MOST_CANCELLED = 32  # powers that may cancel, beyond those that are asked for
 
 
-class _Law(NamedTuple):
-    name: str
-    p: Term | None
-    a: fmpq
-    b: fmpq
-
-    @property
-    def endpoint(self) -> bool:
-        return type(self.p) is fmpq and self.p in (0, 1)
-
-    def coefficients(self, order: int) -> list[RateCoefficient]:
-        """Of n^0 to n^-order, besides the logarithms."""
-        name, _, a, b = self
-        zero, inverse = fmpq_poly([]), fmpq_poly([0, 1])
-        if name == "binomial_entropy":
-            if self.endpoint:
-                return []
-            side = series.one_side(fmpq(1), order, True, True)
-            whole = series.stirling(fmpq(1), order)
-            return [RateCoefficient(s - w, s) for s, w in zip(side, whole, strict=True)]
-        if name == "mutual_information":
-            sides = [c * inverse ** max(j - 1, 0) for j, c in enumerate(series.digamma_tail(order))]
-            return [RateCoefficient(side - side(1), side) for side in sides]
-        whole = series.stirling(a + b, order)
-        if self.endpoint:
-            common = series.stirling(a if self.p == 1 else b, order)
-            return [RateCoefficient(zero + w - c, zero) for w, c in zip(whole, common, strict=True)]
-        how = order, name != "regret", name == "redundancy"
-        heads = series.one_side(a, *how)
-        tails = heads if a == b else series.one_side(b, *how)
-        return [RateCoefficient(w - h, -t) for w, h, t in zip(whole, heads, tails, strict=True)]
-
-    def logarithms(self, number: fmpq, p: str, q: str) -> list[tuple[bool, str]]:
-        """The terms that do not fall with n. `number` is the plain constant among them."""
-        name, _, a, b = self
-        if name == "mutual_information" or (name == "binomial_entropy" and self.endpoint):
-            return []
-        if name == "minimax_regret":
-            return _log_of_n(HALF, "pi/2", "")
-        if name == "binomial_entropy":
-            return _log_of_n(HALF, f"2*pi*exp({2 * number})", "", f"*{p}*{q}")
-        if self.endpoint:
-            rare, common = (b, a) if self.p == 1 else (a, b)
-            return _log_of_n(rare, "1", f"log_gamma({common}) - log_gamma({a + b})")
-        terms = _log_of_n(HALF, f"exp({2 * number})/(2*pi)", f"log_beta({a},{b})")
-        for rate, shape in ((p, a), (q, b)):
-            if weight := written_rational(HALF - shape):
-                log = f"log({rate[1:-1] if rate[0] == '(' else rate})"
-                terms.append((weight.negative, weight._replace(above=[*weight.above, log]).text()))
-        return terms
-
-
-def _log_of_n(weight: fmpq, scale: str, offset: str, extra: str = "") -> list[tuple[bool, str]]:
-    """weight * log(scale * n * extra) + offset, with the offset inside where that is short."""
-    try:
-        inside = str(Real(f"({scale})*exp(({offset or 0})/({weight}))").exact(200))
-    except NoClosedForm:
-        inside = ""
-    if re.fullmatch(r"[\w*^]{1,14}(/[\w*^()]{1,14})?", inside):
-        offset = ""
-    else:
-        inside = str(Real(scale).exact())
-    above, line, below = inside.partition("/")
-    log = f"log({'' if above == '1' else above + '*'}n{extra}{line}{below})"
-    return [(False, Written(False, [str(weight.p), log], [str(weight.q)]).text())] + (
-        [(False, offset)] if offset else []
-    )
-
-
-def _law(name: str, values: Mapping[str, Argument]) -> _Law:
-    choose("the law", name, LAWS)
-    allowed = "" if name == "minimax_regret" else "pab" if QUANTITIES[name].has_prior else "p"
-    for variable in values:
-        if variable not in [*allowed]:
-            takes = f"only {', '.join(allowed)}" if allowed else "no variable"
-            raise InputError(f"the law of {name} takes {takes}, got '{clip(variable)}'")
-    given = {variable: as_rational(to_term(value)) for variable, value in values.items()}
-    if ("a" in given) != ("b" in given):
-        raise InputError(f"{name}: a prior needs both a and b")
-    shapes = []
-    for variable, default in zip("ab", JEFFREYS, strict=True):
-        shape = given.get(variable, default)
-        if type(shape) is not fmpq or shape <= 0 or shape.height_bits() > 2000:
-            raise DomainError(
-                f"{name}: {variable} must be a positive rational of at most 600 digits,"
-                f" got {clip(printer.text(shape))}"
-            )
-        shapes.append(shape)
-    p = given.get("p")
-    if p is not None:
-        is_open = name == "mutual_information"
-        if min(sign_of(p), sign_of(operate("-", fmpq(1), p))) < is_open:
-            rule = "strictly between 0 and 1" if is_open else "from 0 to 1"
-            raise DomainError(f"{name}: p must be {rule}, got {clip(printer.text(p))}")
-    return _Law(name, p, *shapes)
+def spelled_out(expression: str, names: Iterable[str]) -> str:
+    """The call that a law's name stands for. Any other expression stays as it is."""
+    prior = ",a,b" if {*"ab"} & {*names} else ""
+    return LAWS[name].format(prior=prior) if (name := expression.strip()) in LAWS else expression
 
 
 class Expansion:
-    """A law's terms through n^-order. `str` gives one expression, in n and perhaps p."""
+    """An expression's terms through n^-order. `str` gives one expression."""
 
-    def __init__(self, law: _Law, order: int) -> None:
-        self._law, self.order = law, whole_number("the order", order, 0, limits.ORDER)
-        self._coefficients = (
-            [] if law.name == "minimax_regret" else law.coefficients(order + _BEYOND)
-        )
-        self._p = "p"
-        if law.p is not None:
-            text = printer.text(law.p)
-            self._p = text if re.fullmatch(r"[\w.]+", text) else f"({text})"
-        self._q = f"(1-{self._p})"
-        if type(law.p) is fmpq:
-            self._p, self._q = f"({law.p})", f"({1 - law.p})"
-        self._terms = terms = self._written(self._q)
-        #: The first omitted non-zero term is of order n^-omitted. None if the expansion is exact.
-        self.omitted = next((Fraction(str(k)) for k in terms if k > order), None)
+    def __init__(self, term: Term, order: int, limit: Limit) -> None:
+        self._given = term, whole_number("the order", order, 0, limits.ORDER), limit
+        self.order = self._given[1]
+        #: What each variable without a value is taken to be.
+        self.symbols = {name: kind_of(name) for name in variables(term) if name != limit.name}
+        failures = []
+        for self.limit in limit.sides():
+            try:
+                return self._deepen()
+            except DomainError as error:
+                failures.append(error)
+        raise failures[0]
 
-    def _written(self, q: str) -> dict[fmpq, Written]:
-        """The non-zero coefficients by power of 1/n, some of them beyond the order."""
-        p = self._law.p
-        written: dict[fmpq, Written | None] = {}
-        if self._law.name == "minimax_regret":
-            for k, poly in enumerate(series.log_shtarkov(2 * self.order + _BEYOND)):
-                written[fmpq(k, 2)] = in_root_two_over_pi(poly)
-        for k, coefficient in enumerate(self._coefficients):
-            if type(p) is fmpq and (self._law.endpoint or p.height_bits() * k < 100_000):
-                written[fmpq(k)] = written_rational(
-                    coefficient.at(HALF if self._law.endpoint else p)
+    def _deepen(self) -> None:
+        depth = self.order + 2
+        while lacking := self._attempt(depth):
+            depth += lacking
+            if depth > self.order + _BEYOND + _MOST_CANCELLED + 4:
+                raise NoExpansion(
+                    "cannot expand it to that order: its terms cancel, or fall too slowly,"
+                    " as powers of 1/log(n) do"
                 )
-                continue
-            term = coefficient.written(self._p, q)
-            if term is None or p is None or k <= self.order or sign_of(parse_constant(term.text())):
-                written[fmpq(k)] = term
-        return {k: term for k, term in written.items() if k and term}
 
-    def _text(self, terms: Mapping[fmpq, Written], q: str) -> str:
-        number = self._coefficients[0].at(HALF) if self._coefficients else fmpq(0)
-        falling = [(t.negative, t.text(power("n", k))) for k, t in terms.items() if k <= self.order]
-        return signed_sum(self._law.logarithms(number, self._p, q) + falling)
+    def _attempt(self, depth: int) -> int:
+        try:
+            return with_series(self._read, depth)
+        except Deeper:
+            return max(depth // 2, 2)
+
+    def _read(self, ar: Asymptotic) -> int:
+        """Write the terms out; or say by how much the depth falls short."""
+        value = series_of(self._given[0], ar, self.limit)
+        if isinstance(value, Infinity):
+            raise DomainError(f"it is {value} all the way to the limit")
+        series = ar.lifted(value)
+        lead: tuple[Power, Value] = series.lead() if series.scale else (FLAT, ONE)
+        if isinstance(lead[1], Form) and len(lead[1].terms) > 1 and any(symbols_in(lead[1])):
+            lead = lead[0], ONE  # it may be 0 for some values
+        sign(lead[1])
+        bracket = series.shifted(plus(FLAT, lead[0], -1)) * ar.exact.power(lead[1], -ONE)
+        beyond = (k for k, c in bracket.terms.items() if k[0] < -self.order and not is_zero(c))
+        omitted, rest = next(beyond, None), bracket.rest
+        if rest and not omitted and (lacking := rest[0] + self.order + _BEYOND) >= 0:
+            return int(lacking // 1) + 1
+        #: Whether a term was found that has the order of `error`. If not, that is only a bound.
+        self.is_sharp, self._omitted = bool(omitted), omitted or rest
+        self._series, self._lead = series, lead
+        self._terms = {k: c for k, c in bracket.terms.items() if k[0] >= -self.order}
+        self._term, self._error = self._written("")
+        self._coefficients: dict[Fraction, str] | None = None
+        return 0
+
+    def _writer(self, complement: str = "") -> Writer:
+        way = 1 if self.limit.point is None else -1
+        return Writer([*self.symbols], self.limit.distance(), way, complement)
+
+    def _exactly(self, compute: Any) -> Any:
+        return with_series(lambda ar: compute(), self.order)
+
+    def _written(self, complement: str) -> tuple[Term, Term]:
+        """The terms, and the size of what is left out."""
+        writer = self._writer(complement)
+        outside: Factors = writer.exponential(self._series)
+        term = summed(writer.terms(self._terms))
+        if outside:
+            c, factors = writer.term(*self._lead)
+            term = summed([(c, factors + outside + [(term, ONE)] * (self._terms != {FLAT: ONE}))])
+        size = plus(self._lead[0], self._omitted or (mpq(-self.order - 1), ZERO))
+        return term, summed([(ONE, outside + writer.power(size)[1])])
 
     def __str__(self) -> str:
-        return self._text(self._terms, self._q)
+        return printer.spaced(self._term)
 
     __repr__ = __str__
 
-    def __reduce__(self) -> tuple[type["Expansion"], tuple[_Law, int]]:
-        return Expansion, (self._law, self.order)
+    def __reduce__(self) -> tuple[type["Expansion"], tuple[Term, int, Limit]]:
+        return Expansion, self._given
+
+    @property
+    def omitted(self) -> Fraction | None:
+        """What is left out is of order n^-omitted, besides logarithms. None if nothing is."""
+        return None if self._omitted is None else Fraction(str(-self._omitted[0]))
 
     @property
     def coefficients(self) -> dict[Fraction, str]:
         """Expressions by power of 1/n. Under 0 stand the terms that do not fall with n."""
-        kept = {k: term for k, term in self._terms.items() if k <= self.order}
-        texts = {Fraction(str(k)): "-" * term.negative + term.text() for k, term in kept.items()}
-        return {Fraction(0): self._text({}, self._q)} | texts
+        groups: dict[mpq, dict[Power, Value]] = {ZERO: {}}
+        for (rate, logs), c in self._terms.items():
+            groups.setdefault(max(-rate, ZERO), {})[max(rate, ZERO), logs] = c
+        writer = self._writer()
+        terms = self._exactly(lambda: {k: summed(writer.terms(x)) for k, x in groups.items()})
+        return {Fraction(str(k)): printer.spaced(x) for k, x in terms.items() if x != 0 or not k}
 
     @property
     def quantity(self) -> str:
-        """The expression, in n and p, that is being expanded."""
-        name, _, a, b = self._law
-        prior = "" if (a, b) == JEFFREYS else f",{a},{b}"
-        return _CALLS.get(name, name + "(n,p{prior})").format(prior=prior)
+        """The expression that is being expanded."""
+        return printer.text(self._given[0])
 
     @property
     def error(self) -> str:
         """The size of the first omitted term, as an expression."""
-        exponent = self.omitted or Fraction(self.order + 1)
-        return "1/" + power("n", fmpq(exponent.numerator, exponent.denominator))
+        return printer.spaced(self._error)
 
     def latex(self) -> str:
         """The terms and the order of the first omitted one, without the dollar signs."""
-        text = self._text(self._written("q"), "q") if self._law.p is None else str(self)
-        term = parse(text, "npq")
-        rest = f" + {self.latex_error()}" if self.omitted else ""
+        complement = "q" * ("q" not in (*self.symbols, self.limit.name))
+        term = self._exactly(partial(self._written, complement))[0]
+        rest = f" + {self.latex_error()}" if self._omitted else ""
         return (
-            printer.latex(term) + rest + (r",\quad q = 1 - p" if re.search(r"\bq\b", text) else "")
+            printer.latex(term)
+            + rest
+            + r",\quad q = 1 - p" * bool(complement and "q" in variables(term))
         )
 
     def latex_error(self) -> str:
-        return rf"O\left(n^{{-{self.omitted}}}\right)"
+        is_plain = (
+            self.limit == Limit() and not self._series.scale and not (self._omitted or FLAT)[1]
+        )
+        size = f"n^{{-{self.omitted}}}" if is_plain else printer.latex(self._error)
+        return rf"O\left({size}\right)"
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
 
 
-def expand(law: str, order: int = 2, **values: Argument) -> Expansion:
-    """The large-n expansion of a law through n^-order. Give p, or leave it as a symbol; and a, b.
+def expand_given(
+    expression: Expression,
+    order: int,
+    given: Grids | Mapping[str, Term],
+    limit: str = "n=inf",
+    define: str | Iterable[str] = (),
+) -> Expansion:
+    """`expand`, with the values as NAME=VALUE. A value may use the other variables."""
+    where, definitions = Limit.of(limit), definitions_of(define)
+    pairs = [*given.items()] if isinstance(given, Mapping) else assignments(given)
+    names = [where.name, *(name for name, _ in pairs)]
+    if len({*names}) < len(names):
+        raise InputError("a variable is given more than once, or is also the one of the limit")
+    text = spelled_out(as_text(expression), names)
+    term = Parser(text, names, definitions).whole()
+    for name, value in reversed(pairs):
+        if name not in variables(term):
+            raise InputError(f"{clip(text)} takes no variable '{clip(name)}'")
+        known = Parser(value, names, definitions).whole() if type(value) is str else value
+        term = substitute(term, {name: known if variables(known) else as_rational(known)})
+    if where.name not in variables(term):
+        hint = suggestion(term, QUANTITIES) if type(term) is str else ""
+        hint = hint or "; --limit names another variable"
+        raise InputError(f"{clip(text)} does not depend on {where.name}{hint}")
+    return Expansion(term, order, where)
+
+
+def expand(
+    expression: Expression,
+    order: int = 2,
+    *,
+    limit: str = "n=inf",
+    define: str | Iterable[str] = (),
+    **values: Argument,
+) -> Expansion:
+    """The expansion of an expression through n^-order. Variables without values stay symbols.
 
     >>> expand("redundancy", 1, p="3/10")
     log(pi*n/(2*e))/2 - 2/(63*n)
     """
-    return Expansion(_law(law, values), order)
-
-
-def expand_given(law: str, order: int, given: Grids) -> Expansion:
-    """`expand`, with the values written as NAME=VALUE."""
-    values = {name: Real(value) for name, value in single_values(given).items()}
-    return Expansion(_law(law, values), order)
+    terms = {name: x if isinstance(x, str) else to_term(x) for name, x in values.items()}
+    return expand_given(expression, order, terms, limit, define)
 
 
 def coefficient_table(laws: Iterable[str], order: int) -> Content:
-    """The coefficients of laws written as `LAW [NAME=VALUE]...`."""
+    """The coefficients of expressions written as `EXPR [NAME=VALUE]...`."""
     rows = []
     for law in laws:
         name, *given = law.split() or [""]

@@ -43,5 +43,5 @@ def plot_check(check: "Check", path: Path) -> None:
             if check.constant:
                 right.axhline(as_float(signed_log(check.constant)), linestyle=":", color="gray")
         for axes in (left, right):
-            axes.set_xlabel("n")
+            axes.set_xlabel(literal_text(check.along, 45))
             label_powers(axes.xaxis)

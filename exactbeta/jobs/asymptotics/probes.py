@@ -72,9 +72,10 @@ class Probes:
         constants: Constants,
         calculator: Calculator,
         is_whole: bool,
+        along: str,
     ) -> None:
         """`terms` are the value, the claim and the error; `grids` give the other variables."""
-        self.terms, self.grids, self.calculator = terms, grids, calculator
+        self.terms, self.grids, self.calculator, self.along = terms, grids, calculator, along
         self.root = math.lcm(_ROUND, constants.denominator)
         # A constant c matters until n passes a power of c or 1/c, and shows only in its digit.
         lowest = max(_FIRST, fmpq(3 * constants.length + self.root.bit_length()))
@@ -99,7 +100,7 @@ class Probes:
 
     def _ratio(self, n: fmpq, bits: int, cost: float) -> arb:
         """Raises `DomainError` where the formulas have no value, and `Refused`."""
-        values = next(combinations(self.grids, {"n": n}), None)
+        values = next(combinations(self.grids, {self.along: n}), None)
         if values is None:
             raise DomainError("the grids have no value there")
         value, claim, error = (bind(term, values) for term in self.terms)

@@ -32,6 +32,7 @@ class Residual(NamedTuple):
 @dataclass
 class Residuals:
     evaluator: Evaluator
+    along: str  # the variable that grows
 
     def _text(self, term: Term, notation: Notation) -> str:
         return self.evaluator.calculator.text(term, notation)
@@ -45,7 +46,7 @@ class Residuals:
             return ""
         try:
             fall = operate("/", self._residual(before.values), self._residual(row.values))
-            step = operate("log", operate("/", row.values["n"], before.values["n"]))
+            step = operate("log", operate("/", row.values[self.along], before.values[self.along]))
             order = self._text(operate("/", operate("log", operate("abs", fall)), step), _ORDER)
         except ExactBetaError:  # a residual of 0, or a row before that has no value
             return ""
@@ -64,7 +65,7 @@ class Residuals:
         if "inf" in long_ratio:
             raise DomainError("the value and the claim must be finite")
         inputs = self.evaluator.inputs(row.values)[1]
-        log_n = float(Real(operate("log", row.values["n"])))
+        log_n = float(Real(operate("log", row.values[self.along])))
         return Residual([*inputs, *cells, self._order(before, row)], log_n, long_ratio, size)
 
     def __call__(self, pair: tuple[Row | None, Row]) -> Residual | ExactBetaError:
@@ -76,8 +77,28 @@ class Residuals:
             )
 
 
+def constants_table(checks: Sequence["Check"], cases: Sequence[Sequence[str]], format: str) -> str:
+    """One row for each check, with the variables whose values differ between them."""
+    columns = [row for row in zip(*cases, strict=True) if len({*row}) > 1]
+    header = [
+        *(row[0].partition("=")[0] for row in columns),
+        "verdict",
+        "basis",
+        "exact",
+        "constant",
+    ]
+    rows = [
+        [
+            *(row[index].partition("=")[2] for row in columns),
+            *(x.verdict, "proved" if x.proved else "evidence", x.exact or "", x.constant or ""),
+        ]
+        for index, x in enumerate(checks)
+    ]
+    return "".join(render(Content(header, rows, texts=len(header) - 1), Layout(format)))
+
+
 class Check:
-    """The rows of a check, and what far probes suggest. It is evidence, never a proof."""
+    """The rows of a check, and its verdict: a theorem if `proved`, and otherwise evidence."""
 
     def __init__(
         self,
@@ -87,6 +108,7 @@ class Check:
         notes: list[str],
         reading: Reading,
         reached: int,
+        along: str,
     ) -> None:
         self.header = [*evaluator.names, *HEADER]
         self.rows = [result.cells for result in results]
@@ -94,11 +116,13 @@ class Check:
         self.error = evaluator.columns[2].expression
         self.points = [(result.log_n, result.ratio) for result in results]
         self.error_sizes = [result.error for result in results]
+        self.proved, self.along = reading.is_proved, along
+        self.exact = reading.exact  #: A proved constant, as an expression.
         self.reached = reached  #: The decimal exponent of the largest n that was probed.
         #: "consistent and sharp", "consistent but not sharp", "bounded, oscillating",
         #: "inconsistent" or "inconclusive"
         self.verdict = reading.verdict
-        #: If sharp: the ratio's extrapolated limit, and a simple fraction that matches it.
+        #: If sharp: the ratio's limit, and a fraction for it. They are guesses unless `proved`.
         self.constant, self.fraction = reading.constant, reading.fraction
         #: The power of 1/n at which the residual fell between the last two rows.
         self.order = self.rows[-1][-1] or None
@@ -115,15 +139,20 @@ class Check:
 
     @property
     def ok(self) -> bool:
-        """Whether the evidence is for the claim."""
+        """Whether the verdict is for the claim."""
         return self.verdict not in (INCONSISTENT, INCONCLUSIVE)
 
     def __bool__(self) -> bool:
         return self.ok
 
     def conclusion(self) -> str:
-        basis = f"This is evidence from certified values at n up to 1e{self.reached}.\n"
-        return f"{self.summary}.\n{basis * bool(self.reached)}"
+        basis = f"This is evidence from certified values at {self.along} up to 1e{self.reached}.\n"
+        basis = (
+            "This is proved, by an exact expansion.\n"
+            if self.proved
+            else basis * bool(self.reached)
+        )
+        return f"{self.summary}.\n{basis}"
 
     def text(self, format: str = "text") -> str:
         """The rows in a table format; as plain text, followed by the verdict."""

@@ -16,7 +16,7 @@ from .probes import REACH, Probes
 from .trend import ERRATIC, FEWEST, GROWS, SETTLES, UNCLEAR, VANISHES, WINDOW, Trend, read_trend
 
 SHARP, NOT_SHARP = "consistent and sharp", "consistent but not sharp"
-OSCILLATING = "bounded, oscillating"
+OSCILLATING, CONSISTENT = "bounded, oscillating", "consistent"
 INCONSISTENT, INCONCLUSIVE = "inconsistent", "inconclusive"
 _SCATTER = 96  # probes at one level: they miss a twentieth of a range less than one time in 100
 
@@ -24,8 +24,10 @@ _SCATTER = 96  # probes at one level: they miss a twentieth of a range less than
 class Reading(NamedTuple):
     verdict: str
     summary: str
-    constant: str | None = None  # an extrapolation, to the digits that the probes confirm
+    constant: str | None = None  # unless proved, an extrapolation to the digits that are confirmed
     fraction: Fraction | None = None  # a simple fraction that matches it
+    is_proved: bool = False
+    exact: str | None = None  # a proved constant, as an expression
 
 
 def _reading(verdict: str, reason: str) -> Reading:
@@ -140,6 +142,14 @@ def _read(probes: Probes) -> Reading:
     if abs(upper[0] - lower[0]) < slack and abs(upper[-1] - lower[-1]) < slack:
         return _oscillating(upper[0], upper[-1])
     return _UNSETTLED
+
+
+def for_little_o(reading: Reading) -> Reading:
+    """The verdict on the stronger claim that residual/error tends to 0."""
+    verdicts = {SHARP: INCONSISTENT, OSCILLATING: INCONSISTENT, NOT_SHARP: CONSISTENT}
+    verdict = verdicts.get(reading.verdict, reading.verdict)
+    reason = reading.summary.partition(": ")[2] or reading.summary
+    return reading._replace(verdict=verdict, summary=f"{verdict}: {reason}")
 
 
 def read_probes(probes: Probes) -> Reading:

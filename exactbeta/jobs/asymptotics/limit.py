@@ -1,0 +1,75 @@
+"""Where an expansion is taken, and an expression's series there."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
+from exactbeta.arithmetic.exact.symbols import POSITIVE, RATE, symbol
+from exactbeta.digits.decide import as_rational
+from exactbeta.expression import printer
+from exactbeta.expression.evaluation import applied
+from exactbeta.expression.parser import check_name, parse_constant
+from exactbeta.expression.terms import Node, Term, bind, fold, operate, variables
+from exactbeta.quantities import FUNCTIONS
+from exactbeta.support.errors import InputError, NoExpansion, Refused, clip
+
+LAWS = {  # their names alone stand for these calls, and not for the usual ones
+    "regret": "regret(p*n,n{prior})",
+    "mutual_information": "mutual_information(p*n,(1-p)*n)",
+}
+
+
+class Limit(NamedTuple):
+    """The variable is side * n, if there is no point; or else point + side/n."""
+
+    name: str = "n"
+    point: Term | None = None
+    side: int = 1
+
+    @classmethod
+    def of(cls, text: str) -> "Limit":
+        name, equals, point = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InputError(f"a limit must be NAME=POINT, as in p=0, got '{clip(text)}'")
+        if point in ("inf", "+inf", "-inf"):
+            return cls(check_name(name), None, -1 if point[0] == "-" else 1)
+        return cls(check_name(name), as_rational(parse_constant(point)))
+
+    def sides(self) -> list["Limit"]:
+        """A point is approached from above, or from below if there are no values above it."""
+        return [self] if self.point is None else [self, self._replace(side=-1)]
+
+    def value(self, n: Term) -> Term:
+        if self.point is None:
+            return n if self.side > 0 else operate("unary -", n)
+        return operate("+" if self.side > 0 else "-", self.point, operate("/", fmpq(1), n))
+
+    def distance(self) -> Term:
+        """n, or 1/n if there is a point."""
+        if self.point is None or self.point == 0:
+            return self.name if self.side > 0 else operate("unary -", self.name)
+        return Node(FUNCTIONS["-"], (self.name, self.point)[:: self.side])
+
+
+def kind_of(name: str) -> str:
+    return RATE if name in ("p", "q") else POSITIVE
+
+
+def series_of(term: Term, ar: Asymptotic, limit: Limit) -> Any:
+    """Other variables are symbols. A refusal names the part that is at fault."""
+
+    def combine(node: Node, args: list[Any]) -> Any:
+        try:
+            return applied(node, ar, args)
+        except Refused as error:
+            reason = str(error).removeprefix("not decided: ")
+            raise NoExpansion(f"cannot expand {clip(printer.text(node, 200))}: {reason}") from None
+
+    def value(term: Term, known: Mapping[str, Any]) -> Any:
+        return fold(term, lambda x: known[x] if type(x) is str else ar.rational(x), combine)
+
+    symbols = {name: symbol(name, kind_of(name)) for name in variables(term)}
+    term = bind(term, {name: name for name in symbols})
+    return value(term, symbols | {limit.name: value(limit.value("n"), {"n": ar.n})})
