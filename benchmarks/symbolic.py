@@ -30,15 +30,6 @@ def _redundancy(n, p):
     return sympy.Add(*terms)
 
 
-def _regret_series(order):
-    x, p = sympy.symbols("x p", positive=True)
-    n, half = 1 / x, sympy.S.Half
-    gammas = sympy.loggamma(n + 1) - sympy.loggamma(p * n + half)
-    gammas -= sympy.loggamma((1 - p) * n + half)
-    regret = gammas + sympy.log(sympy.pi) + n * (p * sympy.log(p) + (1 - p) * sympy.log(1 - p))
-    return sympy.series(regret.subs(p, sympy.Rational(3, 10)), x, 0, order + 1)
-
-
 CASES = [
     ("beta", _beta, "1000", "1013"),
     ("beta", _beta, "2001/2", "1013"),
@@ -68,7 +59,7 @@ def _ours(name, args):
 
 
 def main():
-    header("closed form", "exactbeta (ms)", "SymPy (ms)", "speed-up (target 10)")
+    header("closed form", "exactbeta (ms)", "SymPy (ms)", "speed-up")
     for name, formula, *texts in CASES:
         ours = partial(_ours, name, [*map(Fraction, texts)])
         theirs = partial(formula, *map(sympy.Rational, texts))
@@ -78,11 +69,6 @@ def main():
             raise RuntimeError(f"SymPy's {name}{texts} differs")
         times = seconds(ours, _forget), seconds(theirs, _forget)
         row(f"`{name}({','.join(texts)})`", *map(ms, times), short(times[1] / times[0]))
-    times = (
-        seconds(lambda: str(xb.expand("regret", 4, p="3/10"))),
-        seconds(lambda: _regret_series(4), _forget),
-    )
-    row("`expand regret p=3/10 --order 4`", *map(ms, times), short(times[1] / times[0]))
     print()
     header("command", "s")
     for command in (
