@@ -9,8 +9,9 @@ from conftest import ROOT
 import exactbeta as xb
 
 SHIPPED = ROOT / "tables"
-# These have sums that are too long for the second engine, or searches.
-LONG = ["alphabets.csv", "bayes_redundancy.csv", "extremes.csv", "redundancy_variance.csv"]
+# The second engine has no searches, and these sums are too long for it.
+SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv"]
+LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance.csv"]
 REFERENCE = sorted(path for path in SHIPPED.glob("*.csv") if path.name not in LONG)
 COLUMNS, GRIDS = ["regret(k,n)", "exact(code_length(k,n)) as form"], ["n=1..3", "k=0..n"]
 
@@ -148,7 +149,7 @@ def test_the_shipped_tables_verify_in_mpmath(path):
     assert xb.verify(path, engine="mpmath").ok
 
 
-@pytest.mark.parametrize("name", sorted({*LONG} - {"extremes.csv"}))
+@pytest.mark.parametrize("name", sorted({*LONG} - {*SEARCHED}))
 def test_the_short_sums_of_the_shipped_tables_verify_in_mpmath(name):
     lines = (SHIPPED / name).read_text().splitlines(keepends=True)
     top = next(index for index, line in enumerate(lines) if line[0] != "#")
