@@ -137,6 +137,12 @@ def test_textbook_expansions(text, limit, order, terms, error):
         ("expectation(exp(n^2/(k+1)^5), k~binomial(n,1/3))", "below a power of n"),
         ("expectation(abs(k-n/3), k~binomial(n,1/3))", "expectation("),
         ("expectation(1/(k-n/3+1/7), k~binomial(n,1/2))", "below a power of n"),
+        (
+            "expectation(atan(exp(1000*(k-n/2)^2/n)/n^50)+1/(k+1), k~binomial(n,1/2))",
+            "do not settle",
+        ),
+        ("2^n*expectation(0^k, k~binomial(n,1/2))", "cancel"),
+        ("sum(1/(n+k), k=a..a+2)", "sum("),
         ("expectation(exp(-k), k~binomial(n,1/3))", "expectation("),
     ],
 )

@@ -64,6 +64,8 @@ def commands(group):
 @pytest.mark.parametrize("command", list(commands(main)), ids=lambda command: command.name)
 def test_the_examples_in_the_help(cli, command):
     shutil.copytree(ROOT / "tables", "tables")
+    if command.name == "build":  # the shipped tables are slow, and another test builds them
+        Path("tables/tables.toml").write_text('[[table]]\nfile = "t.csv"\ncolumns = ["pi"]\n')
     examples = command.help.partition("Example:")[2].strip().splitlines()
     assert examples
     for example in examples:

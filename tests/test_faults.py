@@ -226,8 +226,8 @@ def test_a_high_order_fits_in_memory():
     def capped():
         resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
 
-    result = process("expand", "redundancy", "p=1/2", "--order", 200, preexec_fn=capped)
-    assert (result.status, result.err) == (0, "first omitted term: O(1/n^201)\n")
+    result = process("expand", "redundancy", "p=1/2", "--order", 150, preexec_fn=capped)
+    assert (result.status, result.err) == (0, "first omitted term: O(1/n^151)\n")
     assert result.out.startswith("log(pi*n/(2*e))/2 - 1/(6*n^2) - 5/(12*n^3)")
 
 

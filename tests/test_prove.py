@@ -158,6 +158,8 @@ def test_a_bound_that_fails_at_one_n_is_never_proved(gap, place):
         ("sin(x) <= x", "0<=x<=pi", "proved", None),
         ("exp(-1e40*(x-1/3)^2) < 1/2", "0<=x<=1", "false", {"x": "1/3"}),
         ("a*b <= 6", ["a=1,2", "b=2,4"], "false", {"a": "2", "b": "4"}),
+        ("n+sin(n) < 5", "n=-100000..0", "proved", None),
+        ("n < 1 < 6-n-sin(n)", "n=-100000..inf", "false", {"n": "1"}),
         ("e < pi", [], "proved", None),
     ],
 )

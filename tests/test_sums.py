@@ -240,7 +240,7 @@ def test_latex():
 
 
 def terms_of(text):
-    return Terms(xb.Real(f"sum({text}, k=0..0)").term.function._body, [])
+    return Terms(xb.Real(f"sum({text}, k=0..0)").term.function.as_body, [])
 
 
 def assert_truncated(enclosure, true, width):

@@ -140,8 +140,9 @@ def test_the_shipped_tables_build_byte_for_byte(cli):
 
 
 def test_the_shipped_tables_verify(cli):
-    result = cli("verify", *SHIPPED.rglob("*.csv"))
-    assert (result.status, result.out.count(": ok, ")) == (0, 15 + len(LONG))
+    """The searches are slow, and building the tables repeats them."""
+    result = cli("verify", *(path for path in SHIPPED.rglob("*.csv") if path.name not in SEARCHED))
+    assert (result.status, result.out.count(": ok, ")) == (0, 15 + len(LONG) - len(SEARCHED))
 
 
 @pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)

@@ -10,7 +10,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
-from exactbeta.arithmetic.asymptotic.numbers import FLAT, LOGARITHM, Power, Series
+from exactbeta.arithmetic.asymptotic.numbers import FLAT, LOGARITHM, NOTHING, Power, Series
 from exactbeta.arithmetic.exact.forms import (
     BASE,
     HALF,
@@ -104,7 +104,7 @@ def centred_mean(ar: Asymptotic, body: Body, count: Series, p: Value, *captured:
     finally:
         ar.is_centred = False
     refusal = NoExpansion("its terms do not settle near the mean count")
-    if any(power > LOGARITHM or _has(c, _DEVIATION) for power, c in value.scale.items()):
+    if any(power > LOGARITHM for power in value.scale):
         raise refusal
     by_degree: dict[int, dict[Power, Value]] = defaultdict(lambda: defaultdict(lambda: ZERO))
     for power, coefficient in value.terms.items():
@@ -121,4 +121,5 @@ def centred_mean(ar: Asymptotic, body: Body, count: Series, p: Value, *captured:
         for poly in reversed(row):
             moment = moment * mean + rate(poly)
         parts.append(Series(ar, by_degree[degree]) * moment.shifted((mpq(-degree, 2), ZERO)))
-    return ar.sum(parts, value.rests).shifted(FLAT, value.scale)
+    far = mpq(-ar.depth) + min((value.top() or FLAT)[0], ZERO), ZERO  # for the counts 0 and n
+    return ar.sum(parts, [*value.rests, (far, NOTHING)]).shifted(FLAT, value.scale)

@@ -86,6 +86,9 @@ def _derivatives(ar: Asymptotic, depth: int, a: tuple[Value, ...]) -> Iterator[S
 def _in_the_mean(ar: Asymptotic, rate: Rate, a: tuple[Value, ...]) -> Series:
     """E g(K) as a series in m = np, from the Taylor series of g about m."""
     depth, rows = ar.depth, moments()
+    if type(rate.p) is mpq:  # numbers are far quicker to add up than polynomials
+        p = to_flint(rate.p)
+        rows = ([fmpq_poly([poly(p)]) for poly in row] for row in rows)
     order, floor = 2 * depth + 4, mpq(-depth - 1)
     sums: dict[tuple[Power, Monomial], fmpq_poly] = defaultdict(lambda: _NONE)
     rests: list[Rest] = []

@@ -176,7 +176,9 @@ class _Sum(Operator):
             not (ar.varies(first) or ar.varies(last))
             and ar.exact.whole(last - first) < _MODEL_TERMS
         ):
-            return sum(self._each(ar, int(first), int(last), args), ar.integer(0))
+            return sum(
+                self._each(ar, ar.exact.whole(first), ar.exact.whole(last), args), ar.integer(0)
+            )
         if self.law is not BINOMIAL or ar.varies(args[1]) or not ar.varies(last):
             raise NoExpansion("only short sums, and binomial means at a fixed rate, are expanded")
         return centred_mean(ar, self.body, *args)

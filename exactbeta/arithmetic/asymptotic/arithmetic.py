@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from exactbeta.arithmetic.exact.arithmetic import exact_value
 from exactbeta.arithmetic.exact.elementary import PI_FORM
 from exactbeta.arithmetic.exact.forms import HALF, ONE, UNIT, ZERO, Value, terms_of, to_flint
-from exactbeta.arithmetic.exact.symbols import WithSymbols
+from exactbeta.arithmetic.exact.symbols import REAL, WithSymbols, symbols_in
 from exactbeta.kernels.gamma import polygamma
 from exactbeta.primitives.elementary import ATAN, EXP, LOG, POWER
 from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
@@ -56,6 +56,8 @@ class Asymptotic(Frame, Arithmetic[Number]):
     def _apply(self, primitive: Primitive, *args: Any) -> Any:
         args = (*map(settled, args),)
         if Series not in map(type, args):
+            if not (primitive is POWER and type(args[1]) is mpq and args[1].denominator == 1):
+                self._require_fixed(*args)
             return self.exact.rule(primitive)(*args)
         if rule := primitive.asymptotic or primitive.composite:
             return settled(rule(self, *args))
@@ -88,6 +90,11 @@ class Asymptotic(Frame, Arithmetic[Number]):
             )
         return (x.top() or FLAT) > FLAT and bool(x.lead())
 
+    def _require_fixed(self, *values: Value) -> None:
+        """A remainder may hide powers of a count's deviation, but no other function of it."""
+        if self.is_centred and any(x.kind == REAL for value in values for x in symbols_in(value)):
+            raise NoExpansion("its terms do not settle near the mean count")
+
     def near(self, x: Series) -> tuple[Value, Series]:
         """The limit of what does not grow, and the distance from it."""
         x = x.plain((mpq(-self.depth), ZERO))
@@ -96,6 +103,7 @@ class Asymptotic(Frame, Arithmetic[Number]):
         if (x.top() or FLAT) > FLAT:
             raise NoExpansion("it keeps swinging as its argument grows")
         limit = x.terms.get(FLAT, ZERO)
+        self._require_fixed(limit)
         return limit, x - limit
 
     def taylor(
@@ -149,6 +157,7 @@ class Asymptotic(Frame, Arithmetic[Number]):
         x = x.plain((mpq(-self.depth), ZERO))
         scale = {power: c for power, c in x.terms.items() if power > FLAT and not is_zero(c)}
         limit, u = self.near(Series(self, {k: c for k, c in x.terms.items() if k <= FLAT}, x.rests))
+        self._require_fixed(*scale.values())
         rate = terms_of(scale.get(LOGARITHM, ZERO)).get(UNIT, ZERO)
         scale[LOGARITHM] = scale.get(LOGARITHM, ZERO) - rate
         if any(power < LOGARITHM for power in scale):

@@ -81,7 +81,8 @@ def _sign_for_all(value: Form) -> int:
 class WithSymbols(Exact):
     def is_whole(self, x: Value) -> bool:
         """A positive symbol is taken to be whole where a count is wanted."""
-        return (any(symbols_in(x)) and sign(x) > 0) or super().is_whole(x)
+        kinds = {found.kind for found in symbols_in(x)}
+        return (POSITIVE in kinds and sign(x) > 0) or super().is_whole(x)
 
     def alternating(self, count: Value) -> Value:
         return super().alternating(self.floor(count))  # which no symbol has

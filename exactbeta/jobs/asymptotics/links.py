@@ -90,8 +90,8 @@ def _stated(name: str, series: Series) -> str:
     factor = writer.exponential(series)
     gap = f"{printer.spaced(summed(writer.terms(series.terms)))}{' + r' * bool(series.rest)}"
     gap = f"{printer.spaced(summed([(ONE, factor)]))}*({gap})" if factor else gap
-    if series.rest is None:
-        return f"the gap is {gap}"
+    if series.rest is None or series.bound.is_zero():
+        return f"the gap is {gap.replace(' + r', '')}"
     up = Notation(2, round="up")
     bound = up.write(up.lattice.round(series.bound.upper()) or (False, None, 0))
     size = printer.spaced(summed([(ONE, writer.power(series.rest)[1])]))
@@ -133,7 +133,10 @@ def over_whole(link: Link, name: str, first: int, last: int | None) -> Finding:
             try:
                 tail = eventually(lambda ar: series_of(link.gap, ar, Limit(name)), first)
             except (Refused, DomainError) as error:  # a walk finds where it has no value
-                reason, end = _reason(error) * (last is None), last or max(2 * first, _WITHOUT_TAIL)
+                reason, end = (
+                    _reason(error) * (last is None),
+                    max(2 * first, _WITHOUT_TAIL) if last is None else last,
+                )
             else:
                 walk.series = tail.series and (tail.start, enclosing(tail.series))
                 # From `far` on it holds throughout, or fails at once.

@@ -217,7 +217,7 @@ def prove(claim: str, ranges: Grids = (), *, define: str | Iterable[str] = ()) -
             if over and over.is_whole:
                 summary += (
                     ", and may fail before it"
-                    if open_at or finding.reason
+                    if any(x.reason for _, x in findings)
                     else f", the least such {over.name}"
                 )
             return Proof(FALSE, summary + ".", lines, values)
