@@ -52,6 +52,7 @@ def _mixture(log, exp, log_beta, log_gamma):
 IN_ARB = {
     "pi": arb.pi,
     "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    "polygamma": lambda m, x: (m + 1).gamma() * (m + 1).zeta(x) * (-1) ** (int(m.fmpz()) + 1),
     "cdf": peers.arb_cdf,
     "quantile": peers.arb_quantile,
     "binomial_mean_of_log_gamma": _arb_mean(
@@ -66,6 +67,7 @@ IN_MPMATH = {
     "beta": mp.beta,
     "expectation": _mixture(mp.log, mp.exp, peers.mp_log_beta, mp.loggamma),
     "log_gamma": mp.loggamma,
+    "polygamma": lambda m, x: mp.psi(int(m), x),
     "cdf": peers.mp_cdf,
     "quantile": peers.mp_quantile,
     "binomial_mean_of_log_gamma": _mp_mean(lambda k, a: mp.loggamma(a + k)),

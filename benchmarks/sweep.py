@@ -15,7 +15,7 @@ def _log_uniform(draw, low, high):
 def _case(draw):
     """Shapes from 1e-300 to 1e300; x or q tiny, near 1, ordinary or near the mean."""
     name = draw.choice(["cdf", "sf", "log_cdf", "log_sf", "quantile", "quantile"])
-    a, b = (_log_uniform(draw, -span, span) for span in draw.option_values([300, 300, 20, 4], k=2))
+    a, b = (_log_uniform(draw, -span, span) for span in draw.choices([300, 300, 20, 4], k=2))
     kind = draw.randrange(4)
     if kind == 0 and name != "quantile":
         x = xb.mean(a, b) + xb.std(a, b) * Fraction(draw.gauss(0, 4))
