@@ -37,6 +37,6 @@ def main():
         warm = command_seconds(*args, EXACTBETA_CACHE=f"{folder}/1")
     print(
         f"\n`{EXPENSIVE}`: {min(without):.2f} s without the cache; {min(cold):.2f} s cold"
-        f" ({min(cold) / min(without) - 1:+.0%}, target within 10%); {warm:.2f} s warm"
-        f" ({min(cold) / warm:.0f}x, target 20x)."
+        f" ({min(cold) / min(without) - 1:+.0%}); {warm:.2f} s warm"
+        f" ({min(cold) / warm:.0f}x)."
     )

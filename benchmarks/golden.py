@@ -14,6 +14,6 @@ def main():
     ours = command_seconds(*args, "--regime", "ordinary")
     print(
         f"10,000 ordinary cdf rows on one core: {ours:.2f} s for the whole command; mpmath at 100"
-        f" digits {theirs:.2f} s on the same inputs: {theirs / ours:.1f}x (target 2x)."
+        f" digits {theirs:.2f} s on the same inputs: {theirs / ours:.1f}x."
     )
     print(f"10,000 rows over all regimes, none refused: {command_seconds(*args, repeat=1):.2f} s.")

@@ -43,7 +43,4 @@ def main():
     for name, cells in results.items():
         row(f"`{name}`", *cells)
     one, two = (command_seconds(*EXPENSIVE.split(), "--jobs", jobs, repeat=2) for jobs in "12")
-    print(
-        f"\n`{EXPENSIVE}`: {one:.2f} s on one core, {two:.2f} s on two:"
-        f" {one / two:.2f}x (target 1.7x)."
-    )
+    print(f"\n`{EXPENSIVE}`: {one:.2f} s on one core, {two:.2f} s on two: {one / two:.2f}x.")

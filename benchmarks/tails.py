@@ -75,12 +75,12 @@ def _compare(digits, boost):
         row(*cells)
     print(
         f"\nOver the faster of Arb and mpmath: {geometric_mean(ratios):.1f}x in geometric mean"
-        f" (target 10x), {min(ratios):.2f}x at worst (target 0.7x);"
+        f", {min(ratios):.2f}x at worst;"
         f" {geometric_mean(ratios[:8]):.1f}x on the first eight, which span all sizes."
     )
     if boost:
         print(
-            f"Over Boost.Math: {geometric_mean(over_boost):.1f}x (target 2x), and"
+            f"Over Boost.Math: {geometric_mean(over_boost):.1f}x, and"
             f" {geometric_mean(where_boost_works):.1f}x on the cases that it gets right.\n"
         )
 

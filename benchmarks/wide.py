@@ -112,10 +112,7 @@ def cheap():
             ratios.append(theirs / ours)
             cells = (short(time * 1e6 / len(rows)) for time in (ours, theirs))
             row(f"`{name}`, {'huge' if huge else 'small'}", *cells, short(ratios[-1]))
-    print(
-        f"\nGeometric mean {geometric_mean(ratios):.1f}x (target 2x);"
-        f" worst {min(ratios):.1f}x (target 1x).\n"
-    )
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}x; worst {min(ratios):.1f}x.\n")
 
 
 def main():
