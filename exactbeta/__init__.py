@@ -35,7 +35,7 @@ _HOMES = {
     "jobs.audit.findings": ("Audit",),
 }
 _ELEMENTARY: tuple[str, ...] = ("bits", "log", "log2", "log10", "exp", "sqrt", "floor", "ceil")
-_ELEMENTARY += ("sin", "cos", "tan", "cot", "asin", "atan")
+_ELEMENTARY += ("sin", "cos", "tan", "cot", "asin", "atan", "log1p", "expm1", "xlogy")
 
 
 def __dir__() -> list[str]:

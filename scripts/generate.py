@@ -12,9 +12,12 @@ import exactbeta
 from exactbeta.quantities import FUNCTIONS, QUANTITIES
 
 ROOT = Path(__file__).parent.parent
+BAR = "|", r"\|"  # which would end a cell
 FAMILIES = {
     "special": "Gamma, Beta and digamma",
     "distribution": "The Beta distribution",
+    "counts": "Distributions of a count",
+    "ratios": "The t and F distributions",
     "information": "Information",
     "coding": "Coding",
 }
@@ -66,7 +69,7 @@ what they say. A bare quantity name is a call on its parameters' names: `redunda
         text += f"\n## {title}\n\n| Quantity | Definition | Arguments |\n|:--|:--|:--|\n"
         for entry in QUANTITIES.values():
             if entry.family == family:
-                text += f"| `{entry.signature}` | {entry.definition} | {_domains(entry)} |\n"
+                text += f"| `{entry.signature}` | {entry.definition.replace(*BAR)} | {_domains(entry)} |\n"
     return text
 
 

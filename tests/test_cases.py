@@ -8,7 +8,7 @@ from numbers_for_tests import cases
 import exactbeta as xb
 
 VALUES = cases("worked") + cases("core") + cases("distribution")
-OPEN = cases("sums") + cases("extremes")
+OPEN = cases("sums") + cases("extremes") + cases("family")
 
 
 @pytest.mark.parametrize("engine", ["ball", "mpmath"])

@@ -13,7 +13,7 @@ AT |= {"n": 6, "k": 2, "s": 0}
 a, b, c, d, x, y, p, q, n, k, s = (mp.mpf(mp.mpmathify(str(value))) for value in AT.values())
 n, k = int(n), int(k)
 
-AT["m"] = 3
+AT |= {"m": 3, "r": AT["a"], "u": 5, "v": AT["b"]}
 
 
 def integral(f, low=0, high=1):
@@ -121,6 +121,46 @@ REFERENCES = {
     ),
     "binomial_entropy": lambda: -over_counts(lambda j: mp.log(comb(n, j) * chance(j, p))),
 }
+REFERENCES |= {
+    "factorial": lambda: mp.fprod(range(1, n + 1)),
+    "harmonic": lambda: mp.fsum(mp.mpf(1) / j for j in range(1, n + 1)),
+    "log_binomial": lambda: mp.log(comb(n, k)),
+    "incomplete_beta": lambda: integral(kernel, 0, x),
+    "isf": lambda: root(1 - q),
+}
+
+
+def of_a_count(name, pmf):
+    def below(last):
+        return mp.fsum(map(pmf, range(last + 1)))
+
+    return {
+        f"{name}_pmf": lambda: pmf(k),
+        f"{name}_cdf": lambda: below(k),
+        f"{name}_sf": lambda: 1 - below(k),
+        f"{name}_quantile": lambda: next(j for j in range(99) if below(j) >= q),
+        f"{name}_isf": lambda: next(j for j in range(99) if 1 - below(j) <= q),
+    }
+
+
+def of_a_ratio(name, shape, low):
+    def below(end):
+        return integral(shape, low, end) / mp.quad(shape, [low, 1, mp.inf])
+
+    return {
+        f"{name}_pdf": lambda: shape(x) / mp.quad(shape, [low, 1, mp.inf]),
+        f"{name}_cdf": lambda: below(x),
+        f"{name}_sf": lambda: 1 - below(x),
+        f"{name}_quantile": lambda: mp.findroot(lambda t: below(t) - q, 0.4 if low == 0 else -1),
+        f"{name}_isf": lambda: mp.findroot(lambda t: 1 - below(t) - q, 3.7 if low == 0 else 1),
+    }
+
+
+REFERENCES |= of_a_count("binomial", lambda j: comb(n, j) * chance(j, p))
+REFERENCES |= of_a_count("beta_binomial", lambda j: comb(n, j) * mp.exp(-length(j)))
+REFERENCES |= of_a_count("negative_binomial", lambda j: mp.rf(a, j) / mp.fac(j) * p**a * (1 - p) ** j)
+REFERENCES |= of_a_ratio("t", lambda t: (1 + t * t / b) ** (-(b + 1) / 2), -mp.inf)
+REFERENCES |= of_a_ratio("f", lambda t: t**1.5 * (1 + 5 * t / b) ** (-(5 + b) / 2), 0)
 
 
 @pytest.mark.parametrize("name", QUANTITIES)

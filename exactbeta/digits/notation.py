@@ -18,6 +18,7 @@ from .rounding import Lattice, Rounded
 
 FLOATS = {
     "binary16": Lattice(2, 11, -24, 5),
+    "bfloat16": Lattice(2, 8, -133, 120),
     "binary32": Lattice(2, 24, -149, 104),
     "binary64": Lattice(2, 53, -1074, 971),
     "binary128": Lattice(2, 113, -16494, 16271),

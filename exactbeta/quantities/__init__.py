@@ -1,6 +1,6 @@
 """The catalogue. Importing a family registers its formulas."""
 
-from . import coding, distribution, elementary, information, special
+from . import coding, counts, distribution, elementary, information, ratios, special
 from .catalogue import FUNCTIONS, QUANTITIES, Function
 
 __all__ = [
@@ -8,8 +8,10 @@ __all__ = [
     "QUANTITIES",
     "Function",
     "coding",
+    "counts",
     "distribution",
     "elementary",
     "information",
+    "ratios",
     "special",
 ]

@@ -1,6 +1,6 @@
 """The Beta distribution."""
 
-from exactbeta.primitives.gamma import LOG_BETA
+from exactbeta.primitives.gamma import BETA, LOG_BETA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
 from exactbeta.support.errors import DomainError
@@ -54,6 +54,18 @@ def log_sf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
 def quantile(ar: Arithmetic[T], q: T, a: T, b: T) -> T:
     """The x with cdf(x,a,b) = q: the inverse regularized incomplete Beta function."""
     return ar[QUANTILE](q, a, b) if sign(q) and sign(1 - q) else q
+
+
+@quantity(q=RATE, a=POSITIVE, b=POSITIVE)
+def isf(ar: Arithmetic[T], q: T, a: T, b: T) -> T:
+    """The x with sf(x,a,b) = q."""
+    return ar.complement(quantile(ar, q, b, a))
+
+
+@quantity(x=RATE, a=POSITIVE, b=POSITIVE)
+def incomplete_beta(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
+    """The integral of t^(a-1) (1-t)^(b-1) from 0 to x, which is cdf(x,a,b) B(a,b)."""
+    return cdf(ar, x, a, b) * ar[BETA](a, b)
 
 
 @quantity(a=POSITIVE, b=POSITIVE)

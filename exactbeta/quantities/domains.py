@@ -27,6 +27,8 @@ EXTENDED = Domain("a real number", lambda ar, x: True, infinite=True)
 FINITE = Domain("finite", lambda ar, x: True)
 POSITIVE = Domain("positive", lambda ar, x: sign(x) > 0)
 NON_NEGATIVE = Domain("at least 0", lambda ar, x: sign(x) >= 0, infinite=True)
+FINITE_NON_NEGATIVE = NON_NEGATIVE._replace(infinite=False)
+ABOVE_MINUS_ONE = Domain("at least -1", lambda ar, x: sign(1 + x) >= 0, infinite=True)
 RATE = Domain("from 0 to 1", lambda ar, x: sign(x) >= 0 and sign(1 - x) >= 0)
 INNER_RATE = Domain("strictly between 0 and 1", lambda ar, x: sign(x) > 0 and sign(1 - x) > 0)
 SINE = Domain("from -1 to 1", lambda ar, x: sign(1 + x) >= 0 and sign(1 - x) >= 0)
@@ -47,4 +49,10 @@ SYMBOLS = Domain(
 ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow any float
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
+ANY_HEADS = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)  # sampled as heads
+POSITIVE_RATE = Domain("above 0 and at most 1", lambda ar, x: sign(x) > 0 and sign(1 - x) >= 0)
+# These hold more than their usual values, which are the ones that are sampled.
+WIDE_SHAPE = OFF_POLES._replace(holds=lambda ar, x: OFF_POLES.holds(ar, x))
+WIDE_COUNT = Domain("finite", lambda ar, x: True, whole=True)
+WIDE_HEADS = Domain("finite", lambda ar, x: True, whole=True)
 OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)

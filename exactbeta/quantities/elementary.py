@@ -17,7 +17,7 @@ from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
 from .catalogue import function
-from .domains import EXTENDED, FINITE, NON_NEGATIVE, SINE, is_infinite
+from .domains import ABOVE_MINUS_ONE, EXTENDED, FINITE, FINITE_NON_NEGATIVE, NON_NEGATIVE, SINE, is_infinite
 
 
 @function("+", x=EXTENDED, y=EXTENDED)
@@ -91,6 +91,13 @@ def log(ar: Arithmetic[T], x: T) -> T:
     return ar[LOG](x) if sign(x) else -ar.infinity()
 
 
+@function(x=ABOVE_MINUS_ONE)
+def log1p(ar: Arithmetic[T], x: T) -> T:
+    """ln(1 + x)."""
+    return log(ar, ar.add(ar.integer(1), x))
+
+
+@function(x=FINITE, y=FINITE_NON_NEGATIVE)
 def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     """x ln y, with 0 ln 0 = 0."""
     if x is y:
@@ -125,6 +132,12 @@ def exp(ar: Arithmetic[T], x: T) -> T:
     if is_infinite(x):
         return x if sign(x) > 0 else ar.integer(0)
     return ar[EXP](x)
+
+
+@function(x=EXTENDED)
+def expm1(ar: Arithmetic[T], x: T) -> T:
+    """e^x - 1."""
+    return -ar.complement(exp(ar, x))
 
 
 @function(x=NON_NEGATIVE)

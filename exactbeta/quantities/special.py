@@ -1,8 +1,11 @@
 """Gamma, Beta and digamma."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import accumulate
+from operator import mul
 
+from exactbeta.primitives.elementary import FLOOR, LOG, PI, SIN
 from exactbeta.primitives.gamma import (
     BETA,
     DIGAMMA,
@@ -13,9 +16,11 @@ from exactbeta.primitives.gamma import (
     POLYGAMMA,
 )
 from exactbeta.primitives.protocol import Arithmetic, T, sign
+from exactbeta.support.errors import DomainError
 
 from .catalogue import ANY_MORE, quantity
-from .domains import COUNT, HEADS, OFF_POLES, ORDER, POSITIVE
+from .domains import COUNT, HEADS, OFF_POLES, ORDER, POSITIVE, WIDE_COUNT, WIDE_HEADS, WIDE_SHAPE
+from .elementary import divide
 
 
 def _merged(shapes: Sequence[T]) -> Iterator[tuple[T, T]]:
@@ -23,18 +28,30 @@ def _merged(shapes: Sequence[T]) -> Iterator[tuple[T, T]]:
     return zip(accumulate(shapes, lambda x, y: x + y), shapes[1:], strict=False)
 
 
-@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE)
+def _is_pole(ar: Arithmetic[T], x: T) -> bool:
+    return not OFF_POLES.holds(ar, x)
+
+
+@quantity(a=WIDE_SHAPE, b=WIDE_SHAPE, c=POSITIVE, more=ANY_MORE)
 def beta(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
     """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b), and likewise of more shapes."""
+    if sign(a) < 0 or sign(b) < 0:
+        if _is_pole(ar, total := sum(c, a + b)):
+            return ar.integer(0)
+        return reduce(mul, map(ar[GAMMA], (a, b, *c))) / ar[GAMMA](total)
     value = ar[BETA](a, b)
     for before, shape in _merged((a + b, *c)) if c else ():
         value *= ar[BETA](before, shape)
     return value
 
 
-@quantity(a=POSITIVE, b=POSITIVE, c=POSITIVE, more=ANY_MORE)
+@quantity(a=WIDE_SHAPE, b=WIDE_SHAPE, c=POSITIVE, more=ANY_MORE)
 def log_beta(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
-    """The logarithm of the Beta function, ln B(a,b,...)."""
+    """The logarithm of the size of the Beta function, ln|B(a,b,...)|."""
+    if sign(a) < 0 or sign(b) < 0:
+        if _is_pole(ar, total := sum(c, a + b)):
+            return -ar.infinity()
+        return sum((log_gamma(ar, x) for x in (a, b, *c)), -log_gamma(ar, total))
     value = ar[LOG_BETA](a, b)
     for before, shape in _merged((a + b, *c)) if c else ():
         value += ar[LOG_BETA](before, shape)
@@ -47,10 +64,25 @@ def gamma(ar: Arithmetic[T], x: T) -> T:
     return ar[GAMMA](x)
 
 
-@quantity(x=POSITIVE)
+@quantity(x=WIDE_SHAPE)
 def log_gamma(ar: Arithmetic[T], x: T) -> T:
-    """The logarithm of the Gamma function."""
-    return ar[LOG_GAMMA](x)
+    """The logarithm of the size of the Gamma function."""
+    if sign(x) > 0:
+        return ar[LOG_GAMMA](x)
+    wave = ar[SIN](ar[PI]() * (x - ar[FLOOR](x)))
+    return ar[LOG](divide(ar, ar[PI](), ar.absolute(wave))) - ar[LOG_GAMMA](1 - x)
+
+
+@quantity(n=COUNT)
+def factorial(ar: Arithmetic[T], n: T) -> T:
+    """The product n! of the whole numbers from 1 to n."""
+    return ar[GAMMA](n + 1)
+
+
+@quantity(n=COUNT)
+def harmonic(ar: Arithmetic[T], n: T) -> T:
+    """The sum 1 + 1/2 + ... + 1/n."""
+    return ar[DIGAMMA_DIFFERENCE](n + 1, ar.integer(1)) if sign(n) else n
 
 
 @quantity(x=OFF_POLES)
@@ -77,7 +109,24 @@ def polygamma(ar: Arithmetic[T], m: T, x: T) -> T:
     return ar[POLYGAMMA](m, x) if sign(m) else ar[DIGAMMA](x)
 
 
-@quantity(n=COUNT, k=HEADS)
+@quantity(n=WIDE_COUNT, k=WIDE_HEADS)
 def binomial(ar: Arithmetic[T], n: T, k: T) -> T:
-    """The multiplicity C(n,k): how many messages of n trials have k heads."""
-    return 1 / ((n + 1) * ar[BETA](k + 1, n - k + 1))
+    """C(n,k): how many messages of n trials have k heads. Gamma extends it to real n and k."""
+    if _is_pole(ar, n + 1):
+        if sign(k) < 0 or not ar.is_whole(k):
+            raise DomainError(
+                "binomial: with a negative whole n, k must be a whole number, at least 0,"
+                f" got {ar.shown(k)}"
+            )
+        return binomial(ar, k - n - 1, k) * ar.alternating(k)
+    if _is_pole(ar, k + 1) or _is_pole(ar, n - k + 1):
+        return ar.integer(0)
+    return 1 / ((n + 1) * beta(ar, k + 1, n - k + 1))
+
+
+@quantity(n=COUNT, k=HEADS, cancels=1)
+def log_binomial(ar: Arithmetic[T], n: T, k: T) -> T:
+    """The logarithm of C(n,k)."""
+    if not (sign(k) and sign(n - k)):
+        return ar.integer(0)
+    return -ar[LOG](n + 1) - ar[LOG_BETA](k + 1, n - k + 1)

@@ -1,7 +1,7 @@
 """The names that options take. Nothing is imported here, so that `--help` starts at once."""
 
 MODES = ("nearest", "down", "up", "zero", "away")
-FLOAT_FORMATS = ("binary16", "binary32", "binary64", "binary128")
+FLOAT_FORMATS = ("binary16", "bfloat16", "binary32", "binary64", "binary128")
 STYLES = ("shortest", "hex", "exact")
 ENGINES = ("ball", "mpmath")
 TABLE_FORMATS = ("text", "csv", "tsv", "json", "json-columns", "jsonl", "markdown", "latex")

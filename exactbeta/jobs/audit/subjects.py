@@ -89,7 +89,7 @@ def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
 
 def _float_type(format: str) -> Callable[[float], Any]:
     """NumPy chooses its code by its arguments' type. Without it, no function can be NumPy's."""
-    if format != "binary64":
+    if format in ("binary16", "binary32"):
         with suppress(ImportError):
             return cast(type[float], getattr(import_module("numpy"), "float" + format[6:]))
     return float
@@ -166,6 +166,6 @@ class Subject:
             except Stopped as error:
                 got, kind = RAISED + error.reason, ""
             note = f"the function returned {kind}, which was rounded to {self.format}"
-            if kind.startswith("float") and kind[5:] != self.format[6:] and note not in self.notes:
+            if kind.startswith("float") and "binary" + kind[5:] != self.format and note not in self.notes:
                 self.notes.append(note)
             yield row._replace(texts=(row.texts[0], got))

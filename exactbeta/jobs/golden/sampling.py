@@ -24,6 +24,11 @@ _ROLES = ("outcome", "heads", "count", "point", "level", "rate", "shape", "real"
 _BY_DOMAIN = {
     domains.OUTCOME: "outcome",
     domains.HEADS: "heads",
+    domains.ANY_HEADS: "heads",
+    domains.WIDE_HEADS: "heads",
+    domains.WIDE_COUNT: "count",
+    domains.WIDE_SHAPE: "shape",
+    domains.POSITIVE_RATE: "rate",
     domains.COUNT: "count",
     domains.WHOLE: "count",
     domains.ORDER: "count",

@@ -1,0 +1,135 @@
+"""The binomial, negative binomial and beta-binomial distributions of a count K."""
+
+from collections.abc import Callable
+
+from exactbeta.operators.body import body_of
+from exactbeta.operators.laws import BETA_BINOMIAL
+from exactbeta.operators.sums import summation
+from exactbeta.primitives.elementary import FLOOR, POWER
+from exactbeta.primitives.gamma import BETA
+from exactbeta.primitives.protocol import Arithmetic, T, sign
+
+from .catalogue import quantity
+from .distribution import cdf, sf
+from .domains import ANY_HEADS, COUNT, POSITIVE, POSITIVE_RATE, RATE, SUMMED_COUNT, WHOLE
+from .elementary import power
+from .special import binomial
+
+
+def _least(ar: Arithmetic[T], excess: Callable[[T], T], last: T | None) -> T:
+    """The least count with an `excess` of at least 0. It rises, and gets there by `last`."""
+    low, high = ar.integer(-1), ar.integer(2) if last is None else last
+    while last is None and sign(excess(high)) < 0:
+        low, high = high, high * high
+    while sign(high - low - 1) > 0:
+        middle = ar[FLOOR]((low + high) / 2)
+        low, high = (middle, high) if sign(excess(middle)) < 0 else (low, middle)
+    return high
+
+
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE, cancels=1)
+def binomial_pmf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
+    """The chance of k heads in n trials at the rate p."""
+    if sign(k) < 0 or sign(n - k) < 0:
+        return ar.integer(0)
+    return binomial(ar, n, k) * power(ar, p, k) * power(ar, ar.complement(p), n - k)
+
+
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE)
+def binomial_cdf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
+    """The chance of at most k heads."""
+    if sign(k) < 0 or sign(n - k) <= 0:
+        return ar.integer(int(sign(k) >= 0))
+    return sf(ar, p, k + 1, n - k)
+
+
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE)
+def binomial_sf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
+    """The chance of more than k heads."""
+    return binomial_cdf(ar, n - k - 1, n, ar.complement(p))
+
+
+@quantity(q=RATE, n=COUNT, p=RATE)
+def binomial_quantile(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
+    """The least k >= 0 with binomial_cdf(k,n,p) >= q."""
+    return _least(ar, lambda k: ar.add(binomial_cdf(ar, k, n, p), -q), n)
+
+
+@quantity(q=RATE, n=COUNT, p=RATE)
+def binomial_isf(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
+    """The least k >= 0 with binomial_sf(k,n,p) <= q."""
+    return _least(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), n)
+
+
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, cancels=1)
+def negative_binomial_pmf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
+    """The chance of k tails before the rth head, at the rate p. r need not be whole."""
+    if sign(k) < 0:
+        return ar.integer(0)
+    return ar[POWER](p, r) * power(ar, ar.complement(p), k) / ((k + r) * ar[BETA](r, k + 1))
+
+
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE)
+def negative_binomial_cdf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
+    """The chance of at most k such tails."""
+    return cdf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(0)
+
+
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE)
+def negative_binomial_sf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
+    """The chance of more than k such tails."""
+    return sf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(1)
+
+
+@quantity(q=RATE, r=POSITIVE, p=POSITIVE_RATE)
+def negative_binomial_quantile(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
+    """The least k >= 0 with negative_binomial_cdf(k,r,p) >= q."""
+    if not sign(1 - q) and sign(1 - p):
+        return ar.infinity()
+    return _least(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), None)
+
+
+@quantity(q=RATE, r=POSITIVE, p=POSITIVE_RATE)
+def negative_binomial_isf(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
+    """The least k >= 0 with negative_binomial_sf(k,r,p) <= q."""
+    if not sign(q) and sign(1 - p):
+        return ar.infinity()
+    return _least(ar, lambda k: ar.add(q, -negative_binomial_sf(ar, k, r, p)), None)
+
+
+@quantity(k=ANY_HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, cancels=1)
+def beta_binomial_pmf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """The chance of k heads in n trials, at a rate that is drawn from Beta(a,b)."""
+    if sign(k) < 0 or sign(n - k) < 0:
+        return ar.integer(0)
+    return BETA_BINOMIAL.weight(ar, k, n, a, b)
+
+
+@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE, cancels=1)
+def beta_binomial_cdf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """The chance of at most k such heads."""
+    if sign(k) < 0 or sign(n - k) <= 0:
+        return ar.integer(int(sign(k) >= 0))
+    return summation(ar, body_of(BETA_BINOMIAL.weight), ar.integer(0), k, n, a, b)
+
+
+@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+def beta_binomial_sf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
+    """The chance of more than k such heads."""
+    return beta_binomial_cdf(ar, n - k - 1, n, b, a)
+
+
+@quantity(q=RATE, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+def beta_binomial_quantile(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
+    """The least k >= 0 with beta_binomial_cdf(k,n,a,b) >= q."""
+    if not sign(1 - q):
+        return n
+    return _least(ar, lambda k: beta_binomial_cdf(ar, k, n, a, b) - q, n)
+
+
+@quantity(q=RATE, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+def beta_binomial_isf(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
+    """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
+    if not sign(1 - q):
+        return ar.integer(0)
+    return _least(ar, lambda k: q - beta_binomial_sf(ar, k, n, a, b), n)
