@@ -50,6 +50,7 @@ def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names:
             return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
+    hint = ""
     # `from . import module` asks here first, possibly while the catalogue itself is loading.
     if not name.startswith("_") and find_spec(f"{__name__}.{name}") is None:
         from .api.functions import python_function
@@ -57,4 +58,7 @@ def __getattr__(name: str) -> object:
 
         if name in QUANTITIES or name in _ELEMENTARY:
             return globals().setdefault(name, python_function(FUNCTIONS[name]))
-    raise AttributeError(f"module 'exactbeta' has no attribute {name!r}")
+        from .quantities.foreign import translation
+
+        hint = translation(name)
+    raise AttributeError(f"module 'exactbeta' has no attribute {name!r}{hint}")

@@ -1,4 +1,4 @@
-"""Write the two files that come from the catalogue: the editors' stub and the quantities page.
+"""Write the files that come from the catalogue: the editors' stub and two pages of the manual.
 
 Run it with the project's Python after changing a quantity. A test checks that they are current.
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import exactbeta
 from exactbeta.quantities import FUNCTIONS, QUANTITIES
+from exactbeta.quantities.foreign import FOREIGN
 
 ROOT = Path(__file__).parent.parent
 BAR = "|", r"\|"  # which would end a cell
@@ -73,7 +74,21 @@ what they say. A bare quantity name is a call on its parameters' names: `redunda
     return text
 
 
-FILES = {"exactbeta/__init__.pyi": stub, "docs/quantities.md": page}
+def names():
+    text = """# Names in other libraries
+
+<!-- Written by scripts/generate.py. -->
+
+Find the function that you know, and write the call beside it. The order of the arguments often
+differs. For the Python ones, `exactbeta audit --against scipy.special:betainc` needs nothing more.
+"""
+    for library, pairs in groupby(FOREIGN, lambda pair: pair.library):
+        text += f"\n## {library}\n\n| There | Here |\n|:--|:--|\n"
+        text += "".join(f"| `{pair.theirs}` | `{pair.ours}` |\n" for pair in pairs)
+    return text
+
+
+FILES = {"exactbeta/__init__.pyi": stub, "docs/quantities.md": page, "docs/names.md": names}
 
 if __name__ == "__main__":
     for name, make in FILES.items():

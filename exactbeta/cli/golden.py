@@ -44,7 +44,7 @@ def golden(
 
 @click.command(cls=Command)
 @click.argument(
-    "arguments", nargs=-1, metavar="EXPR [NAME=GRID]...", shell_complete=shared.complete_names
+    "arguments", nargs=-1, metavar="[EXPR] [NAME=GRID]...", shell_complete=shared.complete_names
 )
 @option(
     "--against",
@@ -60,6 +60,7 @@ def golden(
 @option("--decimals", type=int, metavar="D", help="The column has D digits after the point.")
 @option("--per-cell", is_flag=True, help="Each cell of the column has a precision of its own.")
 @option("--max-error", default="1", show_default=True, metavar="U", help="A larger error fails.")
+@option("--max-scaled-error", metavar="U", help="But only if, over the condition, it is above U.")
 @option(
     "--worst", type=int, default=10, show_default=True, help="How many of the worst rows to show."
 )
@@ -88,7 +89,11 @@ def audit(
       exactbeta audit "log_gamma(x)" x=3..100 --against "math:lgamma(x)" --count 100 --max-error 10
     """
     from exactbeta.jobs.audit.audit import audit
+    from exactbeta.jobs.audit.calls import known_call
 
+    if not shared.partition(arguments)[0]:
+        known, against = known_call(against)
+        arguments = (known, *arguments)
     expression, grids = shared.one_expression(arguments)
     on_failure = shared.tell if keep_going else None
     result = audit(

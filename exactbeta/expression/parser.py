@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from exactbeta.quantities import FUNCTIONS, QUANTITIES, Function
+from exactbeta.quantities.foreign import translation
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
 from exactbeta.support.literals import LITERAL, literal, number
@@ -172,7 +173,7 @@ class Parser:
         if name in _BINDERS and ((variable := self.variable_ahead(name)) or function is None):
             return self.binder(name, variable, depth)
         if function is None:
-            hint = suggestion(name, [*_CALLABLE, *self.reading.definitions])
+            hint = translation(name) or suggestion(name, [*_CALLABLE, *self.reading.definitions])
             hint = "; a product needs *" if name in (*self.bound, *self.local) else hint
             raise InputError(f"unknown function '{clip(name)}'{hint}")
         args = [term for term, _ in self.arguments(depth)]

@@ -23,10 +23,11 @@ from exactbeta.running.recording import Recording
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
+from .calls import CALL
 from .findings import Audit
 from .judging import Judge
 from .printed import PrintedColumn
-from .subjects import CALL, Subject
+from .subjects import Subject
 
 
 def _file(
@@ -54,6 +55,12 @@ def _file(
     return evaluator, padded, prior_notes(evaluator.columns, names)
 
 
+def _limit(error: Argument) -> fmpq:
+    if type(value := to_term(error)) is not fmpq or value < 0:
+        raise InputError(f"the largest error must be a number, at least 0, got {clip(str(error))}")
+    return value
+
+
 def audit(
     expression: str,
     against: str | Callable[..., Any],
@@ -68,6 +75,7 @@ def audit(
     decimals: int | None = None,
     per_cell: bool = False,
     max_error: Argument = 1,
+    max_scaled_error: Argument | None = None,
     worst: int = 10,
     count: int = 1000,
     seed: int = 0,
@@ -80,6 +88,7 @@ def audit(
     `against` is a column's name, "module:function(args)", or a callable. That is given the
     variables by name if it has their names, and otherwise in order. Under `decimal`, the column's
     precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
+    With `max_scaled_error`, a row fails only if its error over its condition passes that too.
     A row without a reference value raises, unless `on_failure` takes the error.
 
     >>> import math
@@ -87,11 +96,8 @@ def audit(
     0
     """
     running = Running(**options).checked()
-    allowed = to_term(max_error)
-    if type(allowed) is not fmpq or allowed < 0:
-        raise InputError(
-            f"the largest error must be a number, at least 0, got {clip(str(max_error))}"
-        )
+    allowed = _limit(max_error)
+    scaled = None if max_scaled_error is None else _limit(max_scaled_error)
     is_function = callable(against) or bool(CALL.fullmatch(against))
     if decimal and (float or is_function):
         raise InputError("--decimal is for a file's printed values, and does not go with floats")
@@ -150,9 +156,9 @@ def audit(
         printed = cells.lattice()
     name = getattr(against, "__name__", str(against))
     keep = whole_number("the number of worst rows", worst, 0, 10**5)
-    result = Audit(evaluator, name, allowed, keep, printed, notes)
+    result = Audit(evaluator, name, allowed, scaled, keep, printed, notes)
     shorter, example = 0, None
-    for judged in run(Judge(evaluator, allowed, printed), rows, running, total):
+    for judged in run(Judge(evaluator, allowed, printed, scaled), rows, running, total):
         if not isinstance(judged, ExactBetaError):
             result.record(judged)
             if judged.shorter:

@@ -34,6 +34,10 @@ def _figure(error: arb) -> str:
     raise Refused("an error's size was not decided")
 
 
+def _rank(judged: Judgement) -> tuple[bool, arb]:
+    return bool(judged.failed), judged.scaled().mid()
+
+
 class Tally:
     """Figures for a set of rows. Errors are strings, since they may exceed any float."""
 
@@ -98,6 +102,7 @@ class Audit(Tally):
         evaluator: Evaluator,
         against: str,
         max_error: fmpq,
+        max_scaled_error: fmpq | None,
         keep: int,
         printed: Lattice | None,
         notes: list[str],
@@ -105,6 +110,7 @@ class Audit(Tally):
         super().__init__()
         self.expression, self.against = evaluator.columns[0].expression, against
         self.names, self.allowed, self._keep = evaluator.names, spell(max_error), keep
+        self.allowed_scaled = None if max_scaled_error is None else spell(max_scaled_error)
         fmt = evaluator.notation.float
         self.unit = f"ulps of {fmt}" if fmt else "units of the last printed place"
         if printed:
@@ -115,6 +121,7 @@ class Audit(Tally):
         self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
         self.notes = notes
         self._worst: list[Judgement] = []
+        self._missing: list[Judgement] = []  # the first NaNs and exceptions
 
     @property
     def ok(self) -> bool:
@@ -138,13 +145,15 @@ class Audit(Tally):
             worst = self._worst
             if judged.correct or judged.kind == "skipped" or not self._keep:
                 return
-            if len(worst) < self._keep or error.mid() > error_ball(worst[-1].error).mid():
+            if judged.kind != "value":
+                self._missing += [judged] * (len(self._missing) < self._keep)
+            elif len(worst) < self._keep or _rank(judged) > _rank(worst[-1]):
                 worst.append(judged)
-                worst.sort(key=lambda entry: error_ball(entry.error).mid(), reverse=True)
+                worst.sort(key=_rank, reverse=True)
                 del worst[self._keep :]
 
     def worst(self) -> list[dict[str, Any]]:
-        """The rows with the largest errors, each with the right value."""
+        """The rows with the largest scaled errors, then the first NaNs and exceptions."""
         with scope(_BITS):
             return [
                 {
@@ -156,8 +165,10 @@ class Audit(Tally):
                     "error": _figure(error_ball(judged.error))
                     if judged.kind == "value"
                     else judged.kind,
+                    "condition": judged.condition and _figure(error_ball(judged.condition)),
+                    "scaled_error": judged.condition and _figure(judged.scaled()),
                 }
-                for judged in self._worst
+                for judged in (*self._worst, *self._missing)
             ]
 
     def data(self) -> dict[str, Any]:
@@ -167,6 +178,7 @@ class Audit(Tally):
             "against": self.against,
             "unit": self.unit,
             "allowed_error": self.allowed,
+            "allowed_scaled_error": self.allowed_scaled,
             **self.figures(),
             "unjudged": sum(self.unjudged.values()),
             "regimes": {name: tally.figures() for name, tally in self.regimes.items()},
@@ -191,13 +203,14 @@ class Audit(Tally):
         if worst := self.worst():
             lines = [
                 [row["place"].rpartition(", ")[2], *row["inputs"].values()]
-                + [row[key] for key in ("got", "expected", "error")]
+                + [row[key] or "-" for key in ("got", "expected", "error", "condition", "scaled_error")]
                 for row in worst
             ]
-            header = ["worst rows", *self.names, "got", "expected", "error"]
+            header = ["worst rows", *self.names, "got", "expected", "error", "condition", "scaled"]
             parts += ["\n", *render(Content(header, lines, texts=1), Layout(format))]
+        scaled = f" and a scaled one above {self.allowed_scaled}" * bool(self.allowed_scaled)
         parts.append(
-            f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed},"
+            f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed}{scaled},"
             " a NaN or an exception.\n"
         )
         if self.borderline:

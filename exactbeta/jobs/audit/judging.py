@@ -1,6 +1,8 @@
 """The error of one of someone else's values, as a proven enclosure."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -18,6 +20,8 @@ from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Re
 from exactbeta.support.literals import number, significand
 from exactbeta.support.work import scope
 
+from .conditioning import Conditioning
+
 _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counted
 RAISED = "raised "  # begins the value of a row on which the function under test raised
 
@@ -32,7 +36,14 @@ class Judgement(NamedTuple):
     correct: bool = False
     failed: bool | None = True  # None if the error is too close to the limit to tell
     error: Any = None  # `identity` of a ball; None if the error is infinite or has no meaning
+    condition: Any = None  # likewise; it is found only for a row whose error is too large
     shorter: bool = False  # it fails, but would be right in a column of fewer digits
+
+    def scaled(self) -> arb:
+        """The error over the condition, if that is known and above 1."""
+        error = error_ball(self.error)
+        is_scaled = self.condition is not None and self.error is not None
+        return error / error_ball(self.condition).max(1) if is_scaled else error
 
     def infinite(self, same: bool) -> "Judgement":
         """Where either side is infinite, the error is nothing or everything."""
@@ -80,6 +91,20 @@ class Judge:
     evaluator: Evaluator
     max_error: fmpq
     printed: Lattice | None = None  # of a column of decimals; None if each cell has its own
+    max_scaled_error: fmpq | None = None
+
+    @cached_property
+    def _conditioning(self) -> Conditioning:
+        return Conditioning(self.evaluator)
+
+    def _conditioned(self, judged: Judgement, values: Mapping[str, Term]) -> Judgement:
+        if judged.failed is False or judged.error is None:
+            return judged
+        if (condition := self._conditioning(values)) is not None:
+            judged = judged._replace(condition=identity(condition))
+        if (most := self.max_scaled_error) is None or (scaled := judged.scaled()) > most:
+            return judged
+        return judged._replace(failed=False if scaled <= most else None)
 
     def _claimed(self, got: str) -> tuple[Any, int, Lattice]:
         """The value as Infinity or (m, base, e), its bits, and what it should be rounded to."""
@@ -168,7 +193,8 @@ class Judge:
             if kind != "value":
                 return judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
             with scope():
-                return self._measure(bind(evaluator.columns[0].term, values), judged)
+                judged = self._measure(bind(evaluator.columns[0].term, values), judged)
+                return self._conditioned(judged, values)
         except ExactBetaError as error:
             if kind != "value" and isinstance(error, DomainError):
                 return judged._replace(kind="skipped", failed=False)

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cache, partial, reduce
 from importlib import import_module
@@ -26,9 +26,8 @@ from exactbeta.running.grids import split_items
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError, Stopped, clip
 
+from .calls import CALL, steps_of
 from .judging import RAISED
-
-CALL = re.compile(r"\s*([A-Za-z_][\w.]*):([A-Za-z_][\w.]*)\s*(?:\((.*)\))?\s*")
 
 
 @cache
@@ -65,8 +64,18 @@ def _load(module: str, path: str) -> Callable[..., Any]:
     return cast(Callable[..., Any], function)
 
 
-def _call_named(module: str, path: str, /, *args: object, **keywords: object) -> Any:
-    return _load(module, path)(*args, **keywords)
+# An attribute, and the keyword and value of each argument of its call, if it is called.
+_Call = tuple[str, list[tuple[str | None, Any]] | None]
+
+
+def _run(function: Any, calls: Sequence[_Call]) -> Any:
+    """A function that is named by its module and path can be found by a child process."""
+    value = _load(*function) if isinstance(function, tuple) else function
+    for index, (attribute, given) in enumerate(calls):
+        value = getattr(value, attribute) if index else value
+        if given is not None:
+            value = value(*(x for key, x in given if not key), **{key: x for key, x in given if key})
+    return value
 
 
 def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
@@ -123,19 +132,33 @@ class Subject:
             assert match is not None
             module, path, written = match.groups()
             loaded, self.calculator = _load(module, path), evaluator.calculator
-            self.function: Callable[..., Any] = partial(_call_named, module, path)
+            self.function: Any = module, path
         else:  # a timeout's child process can find a function only by its name
             loaded = self.function = against
             self.calculator = Calculator()
-        self.by_name = written is None and _takes_by_name(loaded, names)
-        self.arguments: Sequence[Term] = (
-            names
-            if written is None
-            else [parse(x, names, evaluator.columns[0].definitions) for x in split_items(written)]
-        )
+        self.calls: list[_Call]
+        if written is None:
+            by_name = _takes_by_name(loaded, names)
+            self.calls = [("", [(name if by_name else None, name) for name in names])]
+        else:
+            self.calls = [
+                (attribute, given and [(key, self._parsed(text)) for key, text in given])
+                for attribute, given in steps_of(written)
+            ]
         self.float = _float_type(self.format)
 
-    def _argument(self, argument: Term, value: Term) -> object:
+    def _parsed(self, text: str) -> Term | int:
+        """A whole literal, True and False are passed as Python would pass them."""
+        if text in ("True", "False"):
+            return text == "True"
+        if re.fullmatch(r"-?[0-9]{1,18}", text):
+            return int(text)
+        return parse(text, self.evaluator.names, self.evaluator.columns[0].definitions)
+
+    def _argument(self, argument: Term | int, values: Mapping[str, Term]) -> object:
+        if isinstance(argument, int):
+            return argument
+        value = bind(argument, values)
         if (
             isinstance(argument, str)
             and argument in self.evaluator.counts
@@ -156,11 +179,11 @@ class Subject:
                 yield row
                 continue
             values = evaluator.inputs(row.values)[0]
-            args = [self._argument(x, bind(x, values)) for x in self.arguments]
-            if self.by_name:
-                call = partial(self.function, **dict(zip(evaluator.names, args, strict=True)))
-            else:
-                call = partial(self.function, *args)
+            calls = [
+                (attribute, given and [(key, self._argument(x, values)) for key, x in given])
+                for attribute, given in self.calls
+            ]
+            call = partial(_run, self.function, calls)
             try:
                 got, kind = self.calculator.within(_outcome, call, evaluator.notation)
             except Stopped as error:

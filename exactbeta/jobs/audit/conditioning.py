@@ -1,0 +1,39 @@
+"""How much of a row's error its inputs' last bits would explain."""
+
+from collections.abc import Mapping
+from functools import reduce
+
+from flint import arb, fmpq
+
+from exactbeta.digits.rounding import Lattice
+from exactbeta.expression.binders import CLAUSES, binding
+from exactbeta.expression.terms import Term, bind, operate, variables
+from exactbeta.kernels.balls import plus_minus
+from exactbeta.running.evaluator import Evaluator
+from exactbeta.support.errors import ExactBetaError
+
+_LATTICE = Lattice(2, 40)  # far more bits than a report shows, at the price of the fewest
+
+
+class Conditioning:
+    """The sum of |x f_x / f| over the inputs x that are not counts."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        term, self.calculator = evaluator.columns[0].term, evaluator.calculator
+        self.term, kind = term, CLAUSES["derivative", "{x}={0}"]
+        self.parts = {
+            name: operate("abs", operate("*", name, binding(kind, term, name, [name])))
+            for name in variables(term)
+            if name not in evaluator.counts
+        }
+
+    def __call__(self, values: Mapping[str, Term]) -> arb | None:
+        """None where it has no value, as at a zero of f or the edge of its domain."""
+        parts = (part for name, part in self.parts.items() if values[name] != 0)
+        total: Term = reduce(lambda x, y: operate("+", x, y), parts, fmpq(0))  # type: ignore[arg-type]
+        try:
+            ratio = bind(operate("/", total, operate("abs", self.term)), values)
+            _, m, exponent = self.calculator.rounded(ratio, _LATTICE)
+        except ExactBetaError:
+            return None
+        return None if m is None else arb((m, exponent)) + plus_minus(arb((m > 0, exponent)))

@@ -1,0 +1,53 @@
+"""Other libraries' names for our functions. Both calls of a pair use our parameters' names."""
+
+import re
+from typing import NamedTuple
+
+_PAIRS = {
+    "scipy.special": """
+        betainc(a,b,x) cdf(x,a,b)  betaincc(a,b,x) sf(x,a,b)  betaincinv(a,b,q) quantile(q,a,b)
+        betainccinv(a,b,q) isf(q,a,b)  beta(a,b) beta(a,b)  betaln(a,b) log_beta(a,b)
+        gamma(x) gamma(x)  gammaln(x) log_gamma(x)  psi(x) digamma(x)  digamma(x) digamma(x)
+        polygamma(m,x) polygamma(m,x)  binom(n,k) binomial(n,k)  comb(n,k) binomial(n,k)
+        bdtr(k,n,p) binomial_cdf(k,n,p)  bdtrc(k,n,p) binomial_sf(k,n,p)
+        stdtr(v,x) t_cdf(x,v)  stdtrit(v,q) t_quantile(q,v)
+        fdtr(u,v,x) f_cdf(x,u,v)  fdtrc(u,v,x) f_sf(x,u,v)  fdtri(u,v,q) f_quantile(q,u,v)""",
+    "R": """
+        dbeta(x,a,b) pdf(x,a,b)  pbeta(x,a,b) cdf(x,a,b)  qbeta(q,a,b) quantile(q,a,b)
+        lbeta(a,b) log_beta(a,b)  lgamma(x) log_gamma(x)  psigamma(x,m) polygamma(m,x)
+        choose(n,k) binomial(n,k)  lchoose(n,k) log_binomial(n,k)
+        dbinom(k,n,p) binomial_pmf(k,n,p)  pbinom(k,n,p) binomial_cdf(k,n,p)
+        qbinom(q,n,p) binomial_quantile(q,n,p)  dnbinom(k,r,p) negative_binomial_pmf(k,r,p)
+        pnbinom(k,r,p) negative_binomial_cdf(k,r,p)  qnbinom(q,r,p) negative_binomial_quantile(q,r,p)
+        dt(x,v) t_pdf(x,v)  pt(x,v) t_cdf(x,v)  qt(q,v) t_quantile(q,v)
+        df(x,u,v) f_pdf(x,u,v)  pf(x,u,v) f_cdf(x,u,v)  qf(q,u,v) f_quantile(q,u,v)""",
+    "Boost.Math": """
+        ibeta(a,b,x) cdf(x,a,b)  ibetac(a,b,x) sf(x,a,b)  ibeta_inv(a,b,q) quantile(q,a,b)
+        ibetac_inv(a,b,q) isf(q,a,b)  ibeta_derivative(a,b,x) pdf(x,a,b)  tgamma(x) gamma(x)
+        lgamma(x) log_gamma(x)  binomial_coefficient(n,k) binomial(n,k)""",
+    "mpmath": """
+        betainc(a,b,0,x) incomplete_beta(x,a,b)  betainc(a,b,0,x,regularized=True) cdf(x,a,b)
+        loggamma(x) log_gamma(x)  psi(m,x) polygamma(m,x)  fac(n) factorial(n)""",
+}
+
+
+class Foreign(NamedTuple):
+    library: str
+    theirs: str
+    ours: str
+
+    @property
+    def name(self) -> str:
+        return self.theirs.partition("(")[0]
+
+
+FOREIGN = [
+    Foreign(library, *pair)
+    for library, text in _PAIRS.items()
+    for pair in re.findall(r"(\S+) (\S+)", text)
+]
+
+
+def translation(name: str) -> str:
+    """A clause for a message about an unknown function, or nothing."""
+    return "".join(f"; {x.theirs} in {x.library} is {x.ours} here" for x in FOREIGN if x.name == name)
