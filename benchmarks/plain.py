@@ -3,6 +3,8 @@
 The formula is traced once, at sample arguments, so the script has no checks and no branches.
 """
 
+import re
+
 from flint import arb, ctx, fmpq
 from mpmath import mp
 
@@ -12,7 +14,13 @@ from exactbeta.quantities import QUANTITIES
 
 from . import peers
 
-BARE = [entry for entry in QUANTITIES.values() if entry.is_bare]
+# A search or a sum has no straight-line script.
+BARE = [
+    entry
+    for entry in QUANTITIES.values()
+    if entry.is_bare
+    and not (entry.family == "counts" and re.search("beta.*f$|quantile|isf", entry.name))
+]
 
 
 def _arb_mean(g_at, g_step):

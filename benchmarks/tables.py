@@ -20,8 +20,8 @@ def _grid(entry, name, length):
     if domain is domains.OUTCOME:
         return [Fraction(1)]
     if domain.whole:
-        return [Fraction(i + (1 if domain.at_most else 130)) for i in range(length)]
-    if domain in (domains.RATE, domains.INNER_RATE, domains.EXTENDED):
+        return [Fraction(i + (1 if name == "k" else 130)) for i in range(length)]
+    if domain in (domains.RATE, domains.INNER_RATE, domains.POSITIVE_RATE, domains.EXTENDED):
         return [Fraction(i + 1, length + 3) for i in range(length)]
     return [Fraction(113 + 37 * i + 11 * len(name) + ord(name[0]), 100) for i in range(length)]
 

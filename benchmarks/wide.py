@@ -55,14 +55,14 @@ def arguments(entry, draw, huge):
         domain = entry.domains[name]
         if domain is domains.OUTCOME:
             value = draw.randrange(2)
-        elif domain is domains.HEADS:
+        elif name == "k" and "n" in values:
             value = draw.randrange(1, int(values["n"]))
         elif domain.whole:
             value = draw.randrange(2000, 4000) if domain.sampled_bits and huge else int(size()) + 2
-        elif domain is domains.EXTENDED:
+        elif domain is domains.EXTENDED and "a" in values:
             level = Fraction(draw.randrange(1, 999), 1000)
             value = Fraction(xb.quantile(level, values["a"], values["b"]).digits(12 if huge else 4))
-        elif domain in (domains.RATE, domains.INNER_RATE):
+        elif domain in (domains.RATE, domains.INNER_RATE, domains.POSITIVE_RATE):
             value = Fraction(draw.randrange(1, 997), 997)
         else:
             value = size()

@@ -60,6 +60,12 @@ def log_sf(x: Argument, a: Argument, b: Argument) -> Real:
 def quantile(q: Argument, a: Argument, b: Argument) -> Real:
     """The x with cdf(x,a,b) = q: the inverse regularized incomplete Beta function."""
 
+def isf(q: Argument, a: Argument, b: Argument) -> Real:
+    """The x with sf(x,a,b) = q."""
+
+def incomplete_beta(x: Argument, a: Argument, b: Argument) -> Real:
+    """The integral of t^(a-1) (1-t)^(b-1) from 0 to x, which is cdf(x,a,b) B(a,b)."""
+
 def mean(a: Argument, b: Argument) -> Real:
     """The mean of Beta(a,b): a/(a+b)."""
 
@@ -84,13 +90,19 @@ def beta(a: Argument, b: Argument, *c: Argument) -> Real:
     """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b), and likewise of more shapes."""
 
 def log_beta(a: Argument, b: Argument, *c: Argument) -> Real:
-    """The logarithm of the Beta function, ln B(a,b,...)."""
+    """The logarithm of the size of the Beta function, ln|B(a,b,...)|."""
 
 def gamma(x: Argument) -> Real:
     """The Gamma function."""
 
 def log_gamma(x: Argument) -> Real:
-    """The logarithm of the Gamma function."""
+    """The logarithm of the size of the Gamma function."""
+
+def factorial(n: Argument) -> Real:
+    """The product n! of the whole numbers from 1 to n."""
+
+def harmonic(n: Argument) -> Real:
+    """The sum 1 + 1/2 + ... + 1/n."""
 
 def digamma(x: Argument) -> Real:
     """The digamma function psi(x), the derivative of ln Gamma(x)."""
@@ -105,7 +117,10 @@ def polygamma(m: Argument, x: Argument) -> Real:
     """The derivative of order m of psi(x)."""
 
 def binomial(n: Argument, k: Argument) -> Real:
-    """The multiplicity C(n,k): how many messages of n trials have k heads."""
+    """C(n,k): how many messages of n trials have k heads. Gamma extends it to real n and k."""
+
+def log_binomial(n: Argument, k: Argument) -> Real:
+    """The logarithm of C(n,k)."""
 
 def entropy(p: Argument) -> Real:
     """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
@@ -194,6 +209,81 @@ def multinomial_redundancy(n: Argument, a: Argument, *p: Argument) -> Real:
 def binomial_entropy(n: Argument, p: Argument) -> Real:
     """The entropy of the count K: n h(p) - E ln C(n,K)."""
 
+def binomial_pmf(k: Argument, n: Argument, p: Argument) -> Real:
+    """The chance of k heads in n trials at the rate p."""
+
+def binomial_cdf(k: Argument, n: Argument, p: Argument) -> Real:
+    """The chance of at most k heads."""
+
+def binomial_sf(k: Argument, n: Argument, p: Argument) -> Real:
+    """The chance of more than k heads."""
+
+def binomial_quantile(q: Argument, n: Argument, p: Argument) -> Real:
+    """The least k >= 0 with binomial_cdf(k,n,p) >= q."""
+
+def binomial_isf(q: Argument, n: Argument, p: Argument) -> Real:
+    """The least k >= 0 with binomial_sf(k,n,p) <= q."""
+
+def negative_binomial_pmf(k: Argument, r: Argument, p: Argument) -> Real:
+    """The chance of k tails before the rth head, at the rate p. r need not be whole."""
+
+def negative_binomial_cdf(k: Argument, r: Argument, p: Argument) -> Real:
+    """The chance of at most k such tails."""
+
+def negative_binomial_sf(k: Argument, r: Argument, p: Argument) -> Real:
+    """The chance of more than k such tails."""
+
+def negative_binomial_quantile(q: Argument, r: Argument, p: Argument) -> Real:
+    """The least k >= 0 with negative_binomial_cdf(k,r,p) >= q."""
+
+def negative_binomial_isf(q: Argument, r: Argument, p: Argument) -> Real:
+    """The least k >= 0 with negative_binomial_sf(k,r,p) <= q."""
+
+def beta_binomial_pmf(k: Argument, n: Argument, a: Argument, b: Argument) -> Real:
+    """The chance of k heads in n trials, at a rate that is drawn from Beta(a,b)."""
+
+def beta_binomial_cdf(k: Argument, n: Argument, a: Argument, b: Argument) -> Real:
+    """The chance of at most k such heads."""
+
+def beta_binomial_sf(k: Argument, n: Argument, a: Argument, b: Argument) -> Real:
+    """The chance of more than k such heads."""
+
+def beta_binomial_quantile(q: Argument, n: Argument, a: Argument, b: Argument) -> Real:
+    """The least k >= 0 with beta_binomial_cdf(k,n,a,b) >= q."""
+
+def beta_binomial_isf(q: Argument, n: Argument, a: Argument, b: Argument) -> Real:
+    """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
+
+def t_pdf(x: Argument, v: Argument) -> Real:
+    """The density of Student's t with v degrees of freedom."""
+
+def t_cdf(x: Argument, v: Argument) -> Real:
+    """Its mass below x."""
+
+def t_sf(x: Argument, v: Argument) -> Real:
+    """Its mass above x."""
+
+def t_quantile(q: Argument, v: Argument) -> Real:
+    """The x with t_cdf(x,v) = q."""
+
+def t_isf(q: Argument, v: Argument) -> Real:
+    """The x with t_sf(x,v) = q."""
+
+def f_pdf(x: Argument, u: Argument, v: Argument) -> Real:
+    """The density of Fisher's F with u and v degrees of freedom."""
+
+def f_cdf(x: Argument, u: Argument, v: Argument) -> Real:
+    """Its mass below x."""
+
+def f_sf(x: Argument, u: Argument, v: Argument) -> Real:
+    """Its mass above x."""
+
+def f_quantile(q: Argument, u: Argument, v: Argument) -> Real:
+    """The x with f_cdf(x,u,v) = q."""
+
+def f_isf(q: Argument, u: Argument, v: Argument) -> Real:
+    """The x with f_sf(x,u,v) = q."""
+
 def bits(x: Argument) -> Real:
     """x nats in bits: x/ln 2."""
 
@@ -235,3 +325,12 @@ def asin(x: Argument) -> Real:
 
 def atan(x: Argument) -> Real:
     """The inverse tangent."""
+
+def log1p(x: Argument) -> Real:
+    """ln(1 + x)."""
+
+def expm1(x: Argument) -> Real:
+    """e^x - 1."""
+
+def xlogy(x: Argument, y: Argument) -> Real:
+    """x ln y, with 0 ln 0 = 0."""

@@ -13,7 +13,6 @@ from exactbeta.quantities import FUNCTIONS, QUANTITIES
 from exactbeta.quantities.foreign import FOREIGN
 
 ROOT = Path(__file__).parent.parent
-BAR = "|", r"\|"  # which would end a cell
 FAMILIES = {
     "special": "Gamma, Beta and digamma",
     "distribution": "The Beta distribution",
@@ -70,7 +69,8 @@ what they say. A bare quantity name is a call on its parameters' names: `redunda
         text += f"\n## {title}\n\n| Quantity | Definition | Arguments |\n|:--|:--|:--|\n"
         for entry in QUANTITIES.values():
             if entry.family == family:
-                text += f"| `{entry.signature}` | {entry.definition.replace(*BAR)} | {_domains(entry)} |\n"
+                definition = entry.definition.replace("|", r"\|")
+                text += f"| `{entry.signature}` | {definition} | {_domains(entry)} |\n"
     return text
 
 

@@ -158,7 +158,9 @@ def of_a_ratio(name, shape, low):
 
 REFERENCES |= of_a_count("binomial", lambda j: comb(n, j) * chance(j, p))
 REFERENCES |= of_a_count("beta_binomial", lambda j: comb(n, j) * mp.exp(-length(j)))
-REFERENCES |= of_a_count("negative_binomial", lambda j: mp.rf(a, j) / mp.fac(j) * p**a * (1 - p) ** j)
+REFERENCES |= of_a_count(
+    "negative_binomial", lambda j: mp.rf(a, j) / mp.fac(j) * p**a * (1 - p) ** j
+)
 REFERENCES |= of_a_ratio("t", lambda t: (1 + t * t / b) ** (-(b + 1) / 2), -mp.inf)
 REFERENCES |= of_a_ratio("f", lambda t: t**1.5 * (1 + 5 * t / b) ** (-(5 + b) / 2), 0)
 

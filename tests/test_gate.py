@@ -67,5 +67,5 @@ def test_scaled_errors_tell_a_bug_from_conditioning():
 
 
 def test_nans_do_not_crowd_out_the_worst_finite_rows():
-    result = xb.audit("x", lambda x: math.nan if x > 2 else 2 * x, "x=1..9", count=90, worst=3)
+    result = xb.audit("3*x", lambda x: math.nan if x > 2 else x, "x=1..9", count=90, worst=3)
     assert [row["error"] == "nan" for row in result.worst()] == [False] * 3 + [True] * 3

@@ -11,7 +11,16 @@ from exactbeta.primitives.protocol import Arithmetic, T, sign
 
 from .catalogue import quantity
 from .distribution import cdf, sf
-from .domains import ANY_HEADS, COUNT, POSITIVE, POSITIVE_RATE, RATE, SUMMED_COUNT, WHOLE
+from .domains import (
+    ANY_HEADS,
+    COUNT,
+    MODERATE_SHAPE,
+    POSITIVE,
+    POSITIVE_RATE,
+    RATE,
+    SUMMED_COUNT,
+    WHOLE,
+)
 from .elementary import power
 from .special import binomial
 
@@ -81,7 +90,7 @@ def negative_binomial_sf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     return sf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(1)
 
 
-@quantity(q=RATE, r=POSITIVE, p=POSITIVE_RATE)
+@quantity(q=RATE, r=MODERATE_SHAPE, p=POSITIVE_RATE)
 def negative_binomial_quantile(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_cdf(k,r,p) >= q."""
     if not sign(1 - q) and sign(1 - p):
@@ -89,7 +98,7 @@ def negative_binomial_quantile(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     return _least(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), None)
 
 
-@quantity(q=RATE, r=POSITIVE, p=POSITIVE_RATE)
+@quantity(q=RATE, r=MODERATE_SHAPE, p=POSITIVE_RATE)
 def negative_binomial_isf(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_sf(k,r,p) <= q."""
     if not sign(q) and sign(1 - p):
@@ -105,7 +114,7 @@ def beta_binomial_pmf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     return BETA_BINOMIAL.weight(ar, k, n, a, b)
 
 
-@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE, cancels=1)
+@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE, cancels=1)
 def beta_binomial_cdf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     """The chance of at most k such heads."""
     if sign(k) < 0 or sign(n - k) <= 0:
@@ -113,13 +122,13 @@ def beta_binomial_cdf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     return summation(ar, body_of(BETA_BINOMIAL.weight), ar.integer(0), k, n, a, b)
 
 
-@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+@quantity(k=ANY_HEADS, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE)
 def beta_binomial_sf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     """The chance of more than k such heads."""
     return beta_binomial_cdf(ar, n - k - 1, n, b, a)
 
 
-@quantity(q=RATE, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE)
 def beta_binomial_quantile(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_cdf(k,n,a,b) >= q."""
     if not sign(1 - q):
@@ -127,7 +136,7 @@ def beta_binomial_quantile(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     return _least(ar, lambda k: beta_binomial_cdf(ar, k, n, a, b) - q, n)
 
 
-@quantity(q=RATE, n=SUMMED_COUNT, a=POSITIVE, b=POSITIVE)
+@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE)
 def beta_binomial_isf(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
     if not sign(1 - q):

@@ -11,7 +11,7 @@ class Domain(NamedTuple):
     holds: Callable[[Arithmetic[Any], Any], bool]
     whole: bool = False  # a count: never rounded to a float
     at_most: str | None = None  # another parameter that bounds this one
-    sampled_bits: int | None = None  # where a large count is costly: how far to sample it
+    sampled_bits: int | None = None  # where an extreme value is costly: how far to sample it
     infinite: bool = False  # inf and -inf are put to `holds` too
 
 
@@ -48,6 +48,8 @@ SYMBOLS = Domain(
 )
 ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow any float
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
+# A far larger or smaller one makes a search long, or a quantile far beyond any float.
+MODERATE_SHAPE = POSITIVE._replace(sampled_bits=20)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
 ANY_HEADS = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)  # sampled as heads
 POSITIVE_RATE = Domain("above 0 and at most 1", lambda ar, x: sign(x) > 0 and sign(1 - x) >= 0)

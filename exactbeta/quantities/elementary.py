@@ -17,7 +17,15 @@ from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
 from .catalogue import function
-from .domains import ABOVE_MINUS_ONE, EXTENDED, FINITE, FINITE_NON_NEGATIVE, NON_NEGATIVE, SINE, is_infinite
+from .domains import (
+    ABOVE_MINUS_ONE,
+    EXTENDED,
+    FINITE,
+    FINITE_NON_NEGATIVE,
+    NON_NEGATIVE,
+    SINE,
+    is_infinite,
+)
 
 
 @function("+", x=EXTENDED, y=EXTENDED)

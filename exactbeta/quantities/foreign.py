@@ -18,7 +18,8 @@ _PAIRS = {
         choose(n,k) binomial(n,k)  lchoose(n,k) log_binomial(n,k)
         dbinom(k,n,p) binomial_pmf(k,n,p)  pbinom(k,n,p) binomial_cdf(k,n,p)
         qbinom(q,n,p) binomial_quantile(q,n,p)  dnbinom(k,r,p) negative_binomial_pmf(k,r,p)
-        pnbinom(k,r,p) negative_binomial_cdf(k,r,p)  qnbinom(q,r,p) negative_binomial_quantile(q,r,p)
+        pnbinom(k,r,p) negative_binomial_cdf(k,r,p)
+        qnbinom(q,r,p) negative_binomial_quantile(q,r,p)
         dt(x,v) t_pdf(x,v)  pt(x,v) t_cdf(x,v)  qt(q,v) t_quantile(q,v)
         df(x,u,v) f_pdf(x,u,v)  pf(x,u,v) f_cdf(x,u,v)  qf(q,u,v) f_quantile(q,u,v)""",
     "Boost.Math": """
@@ -50,4 +51,6 @@ FOREIGN = [
 
 def translation(name: str) -> str:
     """A clause for a message about an unknown function, or nothing."""
-    return "".join(f"; {x.theirs} in {x.library} is {x.ours} here" for x in FOREIGN if x.name == name)
+    return "".join(
+        f"; {x.theirs} in {x.library} is {x.ours} here" for x in FOREIGN if x.name == name
+    )

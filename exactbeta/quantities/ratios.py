@@ -7,7 +7,7 @@ from exactbeta.support.errors import Refused
 
 from .catalogue import quantity
 from .distribution import cdf, pdf, quantile
-from .domains import EXTENDED, POSITIVE, RATE, is_infinite
+from .domains import EXTENDED, MODERATE_SHAPE, POSITIVE, RATE, is_infinite
 from .elementary import divide, sqrt
 
 
@@ -56,7 +56,7 @@ def t_sf(ar: Arithmetic[T], x: T, v: T) -> T:
     return t_cdf(ar, -x, v)
 
 
-@quantity(q=RATE, v=POSITIVE)
+@quantity(q=RATE, v=MODERATE_SHAPE)
 def t_quantile(ar: Arithmetic[T], q: T, v: T) -> T:
     """The x with t_cdf(x,v) = q."""
     side = _side(ar, 2 * q - 1)
@@ -64,7 +64,7 @@ def t_quantile(ar: Arithmetic[T], q: T, v: T) -> T:
     return sqrt(ar, v * _inverse_odds(ar, share)) * (side or 1)
 
 
-@quantity(q=RATE, v=POSITIVE)
+@quantity(q=RATE, v=MODERATE_SHAPE)
 def t_isf(ar: Arithmetic[T], q: T, v: T) -> T:
     """The x with t_sf(x,v) = q."""
     return -t_quantile(ar, q, v)

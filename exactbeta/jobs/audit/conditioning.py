@@ -1,7 +1,6 @@
 """How much of a row's error its inputs' last bits would explain."""
 
 from collections.abc import Mapping
-from functools import reduce
 
 from flint import arb, fmpq
 
@@ -29,8 +28,9 @@ class Conditioning:
 
     def __call__(self, values: Mapping[str, Term]) -> arb | None:
         """None where it has no value, as at a zero of f or the edge of its domain."""
-        parts = (part for name, part in self.parts.items() if values[name] != 0)
-        total: Term = reduce(lambda x, y: operate("+", x, y), parts, fmpq(0))  # type: ignore[arg-type]
+        total: Term = fmpq(0)
+        for name, part in self.parts.items():
+            total = operate("+", total, part) if values[name] != 0 else total
         try:
             ratio = bind(operate("/", total, operate("abs", self.term)), values)
             _, m, exponent = self.calculator.rounded(ratio, _LATTICE)

@@ -203,7 +203,10 @@ class Audit(Tally):
         if worst := self.worst():
             lines = [
                 [row["place"].rpartition(", ")[2], *row["inputs"].values()]
-                + [row[key] or "-" for key in ("got", "expected", "error", "condition", "scaled_error")]
+                + [
+                    row[key] or "-"
+                    for key in ("got", "expected", "error", "condition", "scaled_error")
+                ]
                 for row in worst
             ]
             header = ["worst rows", *self.names, "got", "expected", "error", "condition", "scaled"]

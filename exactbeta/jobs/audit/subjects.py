@@ -22,7 +22,6 @@ from exactbeta.primitives.protocol import Infinity
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import to_float
 from exactbeta.running.evaluator import Evaluator
-from exactbeta.running.grids import split_items
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError, Stopped, clip
 
@@ -74,7 +73,9 @@ def _run(function: Any, calls: Sequence[_Call]) -> Any:
     for index, (attribute, given) in enumerate(calls):
         value = getattr(value, attribute) if index else value
         if given is not None:
-            value = value(*(x for key, x in given if not key), **{key: x for key, x in given if key})
+            value = value(
+                *(x for key, x in given if not key), **{key: x for key, x in given if key}
+            )
     return value
 
 
@@ -189,6 +190,10 @@ class Subject:
             except Stopped as error:
                 got, kind = RAISED + error.reason, ""
             note = f"the function returned {kind}, which was rounded to {self.format}"
-            if kind.startswith("float") and "binary" + kind[5:] != self.format and note not in self.notes:
+            if (
+                kind.startswith("float")
+                and "binary" + kind[5:] != self.format
+                and note not in self.notes
+            ):
                 self.notes.append(note)
             yield row._replace(texts=(row.texts[0], got))

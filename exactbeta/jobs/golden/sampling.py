@@ -28,6 +28,7 @@ _BY_DOMAIN = {
     domains.WIDE_HEADS: "heads",
     domains.WIDE_COUNT: "count",
     domains.WIDE_SHAPE: "shape",
+    domains.MODERATE_SHAPE: "shape",
     domains.POSITIVE_RATE: "rate",
     domains.COUNT: "count",
     domains.WHOLE: "count",
@@ -113,6 +114,8 @@ class Sample(dict[str, Term]):
         self.draws, self.regime, self.attempt = draws, regime, attempt
         self.roles, self.grids = roles, grids
         self.drawing: set[str] = set()
+        limits = (role.sampled_bits for role in roles.values() if role.kind == "shape")
+        self.most_bits = min(filter(None, limits), default=1 << 20)  # of any exponent in the row
         free = [name for name in roles if name not in grids or grids[name].has_range]
         sized = [name for name in free if roles[name].kind in ("shape", "real", "count")] or free
         self.odd_one = draws.pick(sized) if sized else None  # the one that must be extreme
@@ -167,11 +170,13 @@ class Sample(dict[str, Term]):
         draws = self.draws
         is_summed = any(role.sampled_bits for role in self.roles.values())  # each term cancels
         exponent = self._reach(
-            draws.precision // 7, min(-draws.lowest - 1, 1100 if is_summed else 1 << 20)
+            draws.precision // 7,
+            min(-draws.lowest - 1, 1100 if is_summed else 1 << 20, self.most_bits),
         )
         return draws.log_uniform(-exponent - 1, -exponent)
 
     def _large(self, most: int) -> fmpq:
+        most = min(most, self.most_bits)
         least = self.draws.highest.bit_length() - 4 - (self.attempt > ATTEMPTS // 2)
         exponent = self._reach(min(least, most - 1), most - 1)
         return self.draws.log_uniform(exponent, exponent + 1)
