@@ -62,3 +62,8 @@ def test_bfloat16():
     """pi is 0x4049 in it."""
     assert xb.Real("pi").binary("bfloat16", style="exact") == "3.140625"
     assert xb.Real("3.4e38").binary("bfloat16") == "inf"
+
+
+def test_golden_values_of_a_derivative():
+    rows = list(xb.golden("derivative(t_cdf(x,v), v)", count=30, seed=1))
+    assert len({row[0] for row in rows}) > 3 and sum(float(row[-1]) != 0 for row in rows) > 20

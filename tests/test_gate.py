@@ -1,6 +1,10 @@
 """Other libraries' names, and `audit` with scaled errors."""
 
 import math
+import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,3 +73,44 @@ def test_scaled_errors_tell_a_bug_from_conditioning():
 def test_nans_do_not_crowd_out_the_worst_finite_rows():
     result = xb.audit("3*x", lambda x: math.nan if x > 2 else x, "x=1..9", count=90, worst=3)
     assert [row["error"] == "nan" for row in result.worst()] == [False] * 3 + [True] * 3
+
+
+def test_the_recipe_for_a_ci(cli):
+    """The two commands of docs/golden.md, on a function as it was and with a planted regression."""
+    page = (Path(__file__).parent.parent / "docs/golden.md").read_text()
+    record, gate = (shlex.split(x) for x in re.findall(r"^exactbeta (audit .*mylib.*)", page, re.M))
+
+    def run(command, source):
+        Path("mylib.py").write_text(f"import math\ndef log_gamma(x):\n    return {source}\n")
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "exactbeta", *command], capture_output=True
+        )
+        return done.returncode
+
+    assert run(record, "math.lgamma(x)") == 1  # it has large errors beside its zeros
+    assert run(gate, "math.lgamma(x)") == 0
+    assert run(gate, "math.lgamma(x) * (1 + 1e-14 * (50 < x < 60))") == 1
+    assert run(gate, "math.lgamma(x) if x < 90 else math.nan") == 1
+
+
+def test_a_search_climbs_within_the_grid():
+    def worsening(x):
+        return x * (1 + 1e-12 * x * x)
+
+    before, after = (
+        xb.audit("1*x", worsening, "x=1..1000", count=3, regimes="ordinary", search=n)
+        for n in (0, 150)
+    )
+    assert after.rows == before.rows + 150
+    assert (
+        float(before.worst()[0]["inputs"]["x"])
+        < 500
+        < float(after.worst()[0]["inputs"]["x"])
+        <= 1000
+    )
+
+
+def test_a_function_that_aborts_is_reported_with_its_row(cli):
+    Path("fragile.py").write_text("import os\ndef f(x):\n    return os._exit(9) if x == 2 else x\n")
+    result = xb.audit("1*x", "fragile:f", "x=3,2", count=12)
+    assert 0 < result.exceptions < 12 and result.worst()[0]["inputs"] == {"x": "2.0"}

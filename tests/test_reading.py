@@ -89,7 +89,7 @@ def test_without_a_header(text):
         ("1,2\n3,4\n", "--columns"),
         ("1,2\na,b\n3,4\n", "line 1: a row stands above the header"),
         ("a,a,b\n1,2,3\n", "2 columns named 'a'"),
-        ("a,b\n1,-2\n", r"line 2 \(a=1, b=-2\): beta: b must be positive"),
+        ("a,b\n1,-2\n", r"line 2 \(a=1, b=-2\): beta: b must be neither 0 nor"),
         ("a,b\n", "has no rows"),
         ("", "has no rows"),
         ('[{"a": 1,}]', "line 1: not valid JSON"),

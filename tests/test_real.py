@@ -92,7 +92,7 @@ def test_threads_at_different_precisions():
 @pytest.mark.parametrize(
     "args, message",
     [
-        (["beta(1,-1/2)"], "beta: b must be positive, got -0.5"),
+        (["mean(1,-1/2)"], "mean: b must be positive, got -0.5"),
         (["regret(5,3)"], "k must be a whole number from 0 to n, got 5 with n = 3"),
         (["redundancy(2.5,1/2)"], "n must be a whole number, at least 0, got 2.5"),
         (["entropy(sqrt(2))"], "p must be from 0 to 1, got about 1.414"),

@@ -64,6 +64,11 @@ def golden(
 @option(
     "--worst", type=int, default=10, show_default=True, help="How many of the worst rows to show."
 )
+@option("--rows", metavar="FILE", help="Write every row's figures.")
+@option(
+    "--baseline", metavar="FILE", help="Rerun the rows of such a file; fail only on worse ones."
+)
+@option("--search", type=int, default=0, metavar="N", help="Spend N more calls near the worst row.")
 @shared.sample_options
 @option("--format", type=click.Choice(["text", "markdown", "json"]), default="text")
 @shared.plot_option
@@ -95,6 +100,9 @@ def audit(
         known, against = known_call(against)
         arguments = (known, *arguments)
     expression, grids = shared.one_expression(arguments)
+    from exactbeta.formats.writing.files import check_distinct
+
+    check_distinct(options["baseline"], options["rows"], plot)
     on_failure = shared.tell if keep_going else None
     result = audit(
         expression,

@@ -1,6 +1,8 @@
 """Someone else's table or function, judged against certified values."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, Unpack
 
 from flint import fmpq
@@ -11,6 +13,8 @@ from exactbeta.digits.notation import Notation, whole_number
 from exactbeta.expression.parser import Definitions, definitions_of
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
+from exactbeta.formats.writing.files import check_distinct, write_text
+from exactbeta.formats.writing.layouts import Content, Layout, format_for, render
 from exactbeta.jobs.golden.golden import golden
 from exactbeta.jobs.tables.sources import file_rows, open_source, prior_notes
 from exactbeta.running.batches import run
@@ -24,8 +28,9 @@ from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
 from .calls import CALL
-from .findings import Audit
-from .judging import Judge
+from .climbing import steps
+from .findings import ROW_FIGURES, Audit, row_figures
+from .judging import Judge, Judgement
 from .printed import PrintedColumn
 from .subjects import Subject
 
@@ -55,7 +60,7 @@ def _file(
     return evaluator, padded, prior_notes(evaluator.columns, names)
 
 
-def _limit(error: Argument) -> fmpq:
+def error_limit(error: Argument) -> fmpq:
     if type(value := to_term(error)) is not fmpq or value < 0:
         raise InputError(f"the largest error must be a number, at least 0, got {clip(str(error))}")
     return value
@@ -77,6 +82,9 @@ def audit(
     max_error: Argument = 1,
     max_scaled_error: Argument | None = None,
     worst: int = 10,
+    rows: Path | None = None,
+    baseline: Path | None = None,
+    search: int = 0,
     count: int = 1000,
     seed: int = 0,
     regimes: str | Iterable[str] = (),
@@ -89,6 +97,8 @@ def audit(
     variables by name if it has their names, and otherwise in order. Under `decimal`, the column's
     precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
     With `max_scaled_error`, a row fails only if its error over its condition passes that too.
+    `rows` is a file for every row's figures, and `baseline` such a file from before: its rows are
+    run again, and fail only if they are worse. `search` spends more calls near the worst row.
     A row without a reference value raises, unless `on_failure` takes the error.
 
     >>> import math
@@ -96,9 +106,18 @@ def audit(
     0
     """
     running = Running(**options).checked()
-    allowed = _limit(max_error)
-    scaled = None if max_scaled_error is None else _limit(max_scaled_error)
+    allowed = error_limit(max_error)
+    scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
     is_function = callable(against) or bool(CALL.fullmatch(against))
+    if (whole_number("the search", search, 0, 10**7) or baseline is not None) and not is_function:
+        raise InputError("--baseline and --search call a function, so they need MODULE:CALL")
+    if baseline is not None:
+        if source is not None or search:
+            raise InputError(
+                "--baseline has its own rows, so it does not go with --from or --search"
+            )
+        source, float, grids = baseline, float or "binary64", ()
+    check_distinct(None if hasattr(source, "to_csv") else source, rows)
     if decimal and (float or is_function):
         raise InputError("--decimal is for a file's printed values, and does not go with floats")
     stated = [digits is not None, decimals is not None, per_cell]
@@ -114,7 +133,7 @@ def audit(
         )
     if source is not None and regimes:
         raise InputError("--regime chooses among sampled inputs, so it does not go with --from")
-    rows: Iterable[Row]
+    listed: Iterable[Row]
     total, notes = None, list[str]()
     if source is None:
         table = golden(
@@ -128,14 +147,14 @@ def audit(
             **options,
         )
         evaluator, total = table.evaluator, table.length
-        rows = (
+        listed = (
             Row(f"row {number}", cell_values(evaluator.names, cells[1:]), (cells[0],))
             for number, cells in enumerate(table, 1)
         )
     else:
-        column = None if is_function else str(against)
+        column = "error" if baseline is not None else None if is_function else str(against)
         notation = Notation(float=float) if float else Notation(15)
-        evaluator, rows, notes = _file(
+        evaluator, listed, notes = _file(
             expression,
             grids,
             definitions_of(define),
@@ -148,26 +167,47 @@ def audit(
         )
     cells = PrintedColumn()
     if is_function:
-        rows = Subject(against, evaluator, notes).called(rows)
+        subject = Subject(against, evaluator, notes)
+        listed = subject.called(listed)
     elif decimal and not any(stated):
-        rows = Recording(rows, lambda row: ())
-        for row in rows:
+        listed = Recording(listed, lambda row: ())
+        for row in listed:
             cells.add(row.texts[1] if row.texts[1:] else "")
         printed = cells.lattice()
     name = getattr(against, "__name__", str(against))
     keep = whole_number("the number of worst rows", worst, 0, 10**5)
     result = Audit(evaluator, name, allowed, scaled, keep, printed, notes)
-    shorter, example = 0, None
-    for judged in run(Judge(evaluator, allowed, printed, scaled), rows, running, total):
-        if not isinstance(judged, ExactBetaError):
-            result.record(judged)
-            if judged.shorter:
-                shorter, example = shorter + 1, example or judged
-        elif on_failure is None:
-            raise judged
-        else:
-            result.unjudged[judged.exit_code] += 1
-            on_failure(judged)
+    result.has_baseline = baseline is not None
+    judge, shorter, example = Judge(evaluator, allowed, printed, scaled), 0, None
+
+    def judgements() -> Iterator[Judgement]:
+        nonlocal shorter, example
+        found: Iterable[Judgement | ExactBetaError] = run(judge, listed, running, total)
+        if search:
+            parsed = parse_grids(
+                assignments(grids),
+                [x for x in evaluator.names if x not in dict(assignments(grids))],
+                definitions_of(define),
+            )
+            further = steps(evaluator, parsed, result.steepest, search, seed)
+            found = chain(found, map(judge, subject.called(further)))
+        for judged in found:
+            if not isinstance(judged, ExactBetaError):
+                result.record(judged)
+                if judged.shorter:
+                    shorter, example = shorter + 1, example or judged
+                yield judged
+            elif on_failure is None:
+                raise judged
+            else:
+                result.unjudged[judged.exit_code] += 1
+                on_failure(judged)
+
+    if rows is None:
+        deque(judgements(), 0)
+    else:
+        content = Content([*evaluator.names, *ROW_FIGURES], map(row_figures, judgements()))
+        write_text(rows, render(content, Layout(format_for(rows))))
     if example and not any(stated) and cells.is_mixed(shorter):
         raise InputError(
             f"{example.place}: {clip(example.got)} is right only at fewer digits than the"

@@ -12,13 +12,14 @@ from exactbeta.running.evaluator import Evaluator
 from exactbeta.support.errors import ExactBetaError
 
 _LATTICE = Lattice(2, 40)  # far more bits than a report shows, at the price of the fewest
+_MOST = 5e4  # nominal microseconds for one row; an audit can do without a costlier condition
 
 
 class Conditioning:
     """The sum of |x f_x / f| over the inputs x that are not counts."""
 
     def __init__(self, evaluator: Evaluator) -> None:
-        term, self.calculator = evaluator.columns[0].term, evaluator.calculator
+        term, self.calculator = evaluator.columns[0].term, evaluator.calculator._replace(most=_MOST)
         self.term, kind = term, CLAUSES["derivative", "{x}={0}"]
         self.parts = {
             name: operate("abs", operate("*", name, binding(kind, term, name, [name])))
@@ -27,7 +28,7 @@ class Conditioning:
         }
 
     def __call__(self, values: Mapping[str, Term]) -> arb | None:
-        """None where it has no value, as at a zero of f or the edge of its domain."""
+        """None where it has no value, as at a zero of f, or is too costly."""
         total: Term = fmpq(0)
         for name, part in self.parts.items():
             total = operate("+", total, part) if values[name] != 0 else total

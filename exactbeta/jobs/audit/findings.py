@@ -38,6 +38,19 @@ def _rank(judged: Judgement) -> tuple[bool, arb]:
     return bool(judged.failed), judged.scaled().mid()
 
 
+ROW_FIGURES = "got", "expected", "error", "condition", "scaled_error"
+
+
+def row_figures(judged: Judgement) -> list[str]:
+    """A line of the file of rows, which a later audit takes as its baseline."""
+    if judged.kind != "value":
+        return [*judged.inputs, "nan", judged.expected, "nan", "", ""]
+    with scope(_BITS):
+        balls = error_ball(judged.error), error_ball(judged.condition), judged.scaled()
+        figures = [*map(_figure, balls)] if judged.condition else [_figure(balls[0]), "", ""]
+    return [*judged.inputs, judged.got, judged.expected, *figures]
+
+
 class Tally:
     """Figures for a set of rows. Errors are strings, since they may exceed any float."""
 
@@ -116,6 +129,7 @@ class Audit(Tally):
         if printed:
             count = printed.digits or -(printed.least or 0)
             self.unit += f" ({count} {'significant digits' if printed.digits else 'decimals'})"
+        self.has_baseline = False
         self.borderline: list[str] = []  # rows whose error cannot be told from the limit
         self.regimes: dict[str, Tally] = {}
         self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
@@ -151,6 +165,10 @@ class Audit(Tally):
                 worst.append(judged)
                 worst.sort(key=_rank, reverse=True)
                 del worst[self._keep :]
+
+    def steepest(self) -> Judgement | None:
+        """The worst row that has a value."""
+        return self._worst[0] if self._worst else None
 
     def worst(self) -> list[dict[str, Any]]:
         """The rows with the largest scaled errors, then the first NaNs and exceptions."""
@@ -214,7 +232,7 @@ class Audit(Tally):
         scaled = f" and a scaled one above {self.allowed_scaled}" * bool(self.allowed_scaled)
         parts.append(
             f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed}{scaled},"
-            " a NaN or an exception.\n"
+            f" a NaN or an exception{', and worse than the baseline' * self.has_baseline}.\n"
         )
         if self.borderline:
             places = clip("; ".join(self.borderline), 200)

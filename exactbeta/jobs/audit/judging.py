@@ -60,6 +60,16 @@ def _scaled(m: Any, base: int, exponent: int) -> Term:
     return operate("*", fmpq(m), operate("^", fmpq(base), fmpq(exponent)))
 
 
+def _if_worse(judged: Judgement, before: str) -> Judgement:
+    """Clearly worse is more than twice the error, and an ulp more."""
+    if before in ("nan", "inf") or judged.failed is False:
+        return judged._replace(failed=False)
+    error, most = error_ball(judged.error), 2 * arb(before if significand(before) else "nan") + 1
+    if not most.is_finite():
+        raise InputError(f"the baseline's error must be a number, got '{clip(before)}'")
+    return judged if error > most else judged._replace(failed=False if error <= most else None)
+
+
 class _Error(NamedTuple):
     """How far a finite claim, count * base^place, lies from the value of a term."""
 
@@ -86,7 +96,7 @@ class _Error(NamedTuple):
 
 @dataclass
 class Judge:
-    """Rows carry (regime, value under test) as their texts. It travels to worker processes."""
+    """Rows carry (regime, value under test[, earlier error]) as their texts."""
 
     evaluator: Evaluator
     max_error: fmpq
@@ -184,17 +194,19 @@ class Judge:
         evaluator = self.evaluator
         if row.problem:
             return InputError(f"{row.place}: {row.problem}")
-        regime, got = row.texts
+        regime, got, *baseline = row.texts
         got = got or "nan"  # as pandas writes it
         values, inputs = evaluator.inputs(row.values)
         kind = "nan" if got == "nan" else "exception" if got.startswith(RAISED) else "value"
         judged = Judgement(kind, regime, row.place, inputs, got)
         try:
             if kind != "value":
-                return judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
+                judged = judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
+                return judged._replace(failed=baseline != ["nan"])
             with scope():
                 judged = self._measure(bind(evaluator.columns[0].term, values), judged)
-                return self._conditioned(judged, values)
+                judged = self._conditioned(judged, values)
+                return _if_worse(judged, baseline[0]) if baseline else judged
         except ExactBetaError as error:
             if kind != "value" and isinstance(error, DomainError):
                 return judged._replace(kind="skipped", failed=False)

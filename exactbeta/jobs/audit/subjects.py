@@ -132,9 +132,13 @@ class Subject:
             match = CALL.fullmatch(against)
             assert match is not None
             module, path, written = match.groups()
-            loaded, self.calculator = _load(module, path), evaluator.calculator
+            # In a child process, a function that aborts takes only its own row with it.
+            loaded, self.calculator = (
+                _load(module, path),
+                Calculator(timeout=evaluator.calculator.timeout or 0),
+            )
             self.function: Any = module, path
-        else:  # a timeout's child process can find a function only by its name
+        else:  # a child process can find a function only by its name
             loaded = self.function = against
             self.calculator = Calculator()
         self.calls: list[_Call]
@@ -196,4 +200,4 @@ class Subject:
                 and note not in self.notes
             ):
                 self.notes.append(note)
-            yield row._replace(texts=(row.texts[0], got))
+            yield row._replace(texts=(row.texts[0], got, *row.texts[1:]))
