@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _ASSIGNMENT = re.compile(r"\s*\w+\s*=")
 _SHORT_WITH_VALUE = re.compile(r"-j\d+|-o\S+\.[a-z]+")
-LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf")
+LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf", "latex_labels")
 
 
 class Command(click.Command):
@@ -159,6 +159,7 @@ layout_options = _together(
         metavar="TEXT",
         help="One line for each row, with $name or ${label} for its cells.",
     ),
+    option("--latex-labels", is_flag=True, help="Labels are your own LaTeX, and are not escaped."),
     option("--inf", metavar="TEXT", help="How the template spells infinity."),
     option("--neg-inf", metavar="TEXT", help="And minus infinity.  [default: - and --inf]"),
 )

@@ -16,6 +16,7 @@ from exactbeta.expression.parser import Parser
 from exactbeta.formats.provenance import Provenance, comment_lines
 from exactbeta.running.rows import INVALID, REFUSED, held
 from exactbeta.support.errors import ExactBetaError, InputError, choose, clip, suggestion
+from exactbeta.support.literals import number
 
 from . import escaping
 
@@ -30,6 +31,8 @@ class Content(NamedTuple):
     texts: int = 0  # how many columns, from the left, hold words and not numbers
     formulas: Sequence[str] = ()  # the headings that are expressions
     variables: Sequence[str] = ()  # the names in them that are not functions
+    # Of a two-way table: the variable across the top, its values, and the columns under each.
+    pivot: tuple[str, Sequence[str], Sequence[str]] | None = None
 
 
 class LayoutOptions(TypedDict, total=False):
@@ -41,6 +44,7 @@ class LayoutOptions(TypedDict, total=False):
     template: str | None
     inf: str | None
     neg_inf: str | None
+    latex_labels: bool
 
 
 class Layout(NamedTuple):
@@ -51,6 +55,7 @@ class Layout(NamedTuple):
     template: str | None = None  # one line for each row, with $name or ${name} for its cells
     inf: str | None = None  # how a template spells infinity
     neg_inf: str | None = None
+    latex_labels: bool = False  # whether labels are the user's own LaTeX
 
 
 def grouped(cell: str, size: int | None, gap: str = " ") -> str:
@@ -182,18 +187,39 @@ def latex_cell(cell: str, group: int | None, exact: bool = False) -> str:
     return f"${cell if '/' in cell else printer.latex_number(spaced)}$"
 
 
+def _headings(content: Content, layout: Layout) -> list[list[str]]:
+    """A two-way table has two lines of them."""
+
+    def heading(name: str) -> str:
+        if name in content.formulas:
+            return _mathematics(name, content.variables)
+        return name if layout.latex_labels else escaping.latex(name)
+
+    def across(count: int, text: str) -> str:
+        return rf"\multicolumn{{{count}}}{{c}}{{{text}}}"
+
+    if content.pivot is None:
+        return [[*map(heading, content.header)]]
+    name, values, labels = content.pivot
+    if any("/" in value for value in values):  # then all are fractions
+        values = [str(number(value) or value) for value in values]
+    side = [*map(heading, content.header[: -len(values) * len(labels)])]
+    tops, blank = [_mathematics(f"{name}={x}", content.variables) for x in values], [""] * len(side)
+    if len(labels) == 1:
+        return [[*blank, across(len(tops), heading(labels[0]))], side + tops]
+    return [
+        blank + [across(len(labels), top) for top in tops],
+        side + [*map(heading, labels)] * len(tops),
+    ]
+
+
 def _latex(content: Content, layout: Layout) -> Iterator[str]:
     yield from (f"% {escaping.latex_comment(line)}\n" for line in _comments(content, layout))
     columns = "l" * content.texts + "r" * (len(content.header) - content.texts)
     yield f"% needs \\usepackage{{booktabs}}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n"
     if layout.header:
-        headings = (
-            _mathematics(name, content.variables)
-            if name in content.formulas
-            else escaping.latex(name)
-            for name in content.header
-        )
-        yield " & ".join(headings) + " \\\\\n\\midrule\n"
+        yield "".join(" & ".join(line) + " \\\\\n" for line in _headings(content, layout))
+        yield "\\midrule\n"
     for row in content.rows:
         words = map(escaping.latex, row[: content.texts])
         numbers = (latex_cell(cell, layout.group) for cell in row[content.texts :])
@@ -259,6 +285,8 @@ def render(content: Content, layout: Layout) -> Iterator[str]:
         whole_number("the group size", layout.group, 1, 100)
         if sink not in (_text, _markdown, _latex):
             raise InputError("digits are grouped only in the text, markdown and latex formats")
+    if layout.latex_labels and sink is not _latex:
+        raise InputError("labels are taken as LaTeX only in the latex format")
     rows = iter(content.rows)
     first = list(islice(rows, 1))
     yield from sink(content._replace(rows=chain(first, rows)), layout)
