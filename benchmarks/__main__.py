@@ -16,6 +16,7 @@ SECTIONS = {
     "tables": "two-variable tables on one core, beside a plain Arb script",
     "sums": "users' sums and means, beside a windowed recurrence",
     "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
+    "arrays": "xb.array beside mpmath, and the cost of conditioning",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",
 }

@@ -24,6 +24,8 @@ _HOMES = {
     "jobs.reports.reports": ("posterior", "coding", "Report"),
     "digits.store": ("cache_info", "clear_cache"),
     "jobs.tables.table": ("table", "Table"),
+    "jobs.tables.arrays": ("array",),
+    "jobs.audit.assertion": ("assert_ulps",),
     "jobs.build": ("build",),
     "jobs.tables.verify": ("verify", "Verification"),
     "jobs.asymptotics.expansion": ("expand", "Expansion"),

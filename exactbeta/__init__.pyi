@@ -24,6 +24,8 @@ from .digits.store import cache_info as cache_info
 from .digits.store import clear_cache as clear_cache
 from .jobs.tables.table import table as table
 from .jobs.tables.table import Table as Table
+from .jobs.tables.arrays import array as array
+from .jobs.audit.assertion import assert_ulps as assert_ulps
 from .jobs.build import build as build
 from .jobs.tables.verify import verify as verify
 from .jobs.tables.verify import Verification as Verification

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from flint import fmpq
+
 from exactbeta.expression import printer
-from exactbeta.expression.terms import operate
+from exactbeta.expression.terms import Node, operate
 from exactbeta.support.errors import DomainError
 
 from .arguments import to_term
@@ -26,6 +28,14 @@ def checked_level(level: Argument) -> Real:
             f"the level must be from 0 to 1, as in 0.95, got {printer.text(value.term, 60)}"
         )
     return value
+
+
+def _raised(shape: Real, count: Real) -> Real:
+    """The counts are kept as one number, so that the term does not grow with each update."""
+    term = shape.term
+    if type(term) is Node and term.function.name == "+" and type(term.args[1]) is fmpq:
+        return Real(term.args[0]) + (count + Real(term.args[1]))
+    return shape + count
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -52,7 +62,8 @@ class Beta:
 
     def update(self, heads: Argument = 0, tails: Argument = 0) -> "Beta":
         """The posterior after these outcomes."""
-        return Beta(self.a + checked_count("heads", heads), self.b + checked_count("tails", tails))
+        pairs = (self.a, checked_count("heads", heads)), (self.b, checked_count("tails", tails))
+        return Beta(*(_raised(shape, count) for shape, count in pairs))
 
     def _at(self, name: str, *args: Argument) -> Real:
         return Real(operate(name, *map(to_term, args), self.a.term, self.b.term))

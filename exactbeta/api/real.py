@@ -2,11 +2,10 @@
 
 import math
 import numbers
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from exactbeta.digits.decide import as_rational, decide, sign_of
 from exactbeta.digits.notation import DEFAULT_DIGITS, FLOATS, cached_notation, whole_number
@@ -18,7 +17,6 @@ from exactbeta.expression.terms import Node, Term, operate
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, InputError, Refused, clip
-from exactbeta.support.literals import scientific
 
 from .arguments import is_number, to_term
 
@@ -39,6 +37,7 @@ def _operator(name: str, reflected: bool = False) -> Callable[["Real", Argument]
     return method
 
 
+@numbers.Real.register  # or pytest.approx would call it unequal to everything
 class Real:
     """An exact real number. Arithmetic on Reals is exact too, so cancellation costs no digits.
 
@@ -166,21 +165,28 @@ class Real:
         return f"Real({printer.text(self.term, 2000)!r})"
 
     def __format__(self, spec: str) -> str:
-        """Takes `.Nf` for decimals and `.Ng` or `.Ne` for significant digits, after any width."""
-        match = re.fullmatch(r"(.?[<>^])?([1-9][0-9]*)?(?:\.([0-9]{1,7})([efg]))?", spec)
-        if match is None:
-            raise InputError(f"a Real's format must be like .10f or >20.10g, got '{clip(spec)}'")
-        text = self._formatted(match[3], match[4]) if match[4] else str(self)
-        return format(text, (match[1] or ">") + (match[2] or ""))
+        """Takes the specs that a float takes."""
+        from .formatting import formatted
 
-    def _formatted(self, count: str, kind: str) -> str:
-        if kind != "e":
-            return self.decimals(int(count)) if kind == "f" else self.digits(int(count))
-        negative, m, exponent = decide(self.term, cached_notation(int(count) + 1).lattice)
-        digits = str(fmpz(m or 0)).ljust(int(count) + 1, "0")
-        power = exponent + int(count) if m else 0
-        leading = ("-" if power < 0 else "+") + str(fmpz(abs(power))).zfill(2)
-        return "-" * negative + ("inf" if m is None else scientific(digits, leading))
+        return formatted(self.term, spec)
+
+    @property
+    def real(self) -> "Real":
+        return self
+
+    imag = 0
+
+    def __floordiv__(self, other: Argument) -> "Real":
+        return Real(operate("floor", (self / other).term))
+
+    def __rfloordiv__(self, other: Argument) -> "Real":
+        return Real(other) // self
+
+    def __mod__(self, other: Argument) -> "Real":
+        return self - self // other * other
+
+    def __rmod__(self, other: Argument) -> "Real":
+        return Real(other) % self
 
     def sign(self) -> int:
         """-1, 0 or 1, proven."""

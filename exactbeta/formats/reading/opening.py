@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression.parser import parse_constant
@@ -21,7 +22,10 @@ _JSON_START = re.compile(r"""\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))""")
 
 
 def open_rows(path: Path) -> RowFile:
-    """Open a file of rows; "-" is standard input."""
+    """Open a file of rows; "-" is standard input. A DataFrame is read as the CSV that it writes."""
+    if hasattr(path, "to_csv"):
+        lines = iter(path.to_csv(index=False).splitlines(keepends=True))
+        return TextRows("the DataFrame", [*islice(lines, LOOKAHEAD)], lines)
     name = "standard input" if path == "-" else clip(os.fspath(path), 200)
     rest = read_lines(path)
     top, size = [], 0

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
+from exactbeta.api.real import Real
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression.parser import definitions_of
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
@@ -24,15 +25,19 @@ from exactbeta.running.grids import (
     parse_grids,
 )
 from exactbeta.running.options import Running, TableOptions, as_list, split_options
-from exactbeta.running.rows import Block, Row
+from exactbeta.running.rows import INVALID, REFUSED, Block, Row
 from exactbeta.support import limits
-from exactbeta.support.errors import ExactBetaError, InputError, clip
+from exactbeta.support.errors import ExactBetaError, InputError, clip, require
 
 from .pivot import Pivot
 
 if TYPE_CHECKING:
     from exactbeta.api.symbols import Expression
     from exactbeta.running.recording import InputDigest
+
+
+def _nearest_float(cell: str) -> float:
+    return float("nan" if cell in ("", INVALID, REFUSED) else Real(cell))
 
 
 class Table:
@@ -63,7 +68,7 @@ class Table:
         self.notes = [*notes]  # what the user should be told about how it was read
         self.failures = {2: 0, 3: 0}  # failed cells under `keep_going`, by exit code
         self.on_failure: Callable[[ExactBetaError], None] | None = None
-        self.source = source
+        self.source = None if hasattr(source, "to_csv") else source  # a file not to write over
 
         self.provenance: Provenance = describe(evaluator.columns, grids, evaluator.notation)
         self.provenance["engine"] = ENGINE_NOTES[evaluator.calculator.engine]
@@ -121,12 +126,26 @@ class Table:
         formulas = [name for name in self.header[len(self.words) :] if name not in labelled]
         lines = self.pivot.fold(rows) if self.pivot else rows
         shadowing = [name for name in self.evaluator.names if name in FUNCTIONS]
-        return Content(self.header, lines, self.provenance, len(self.words), formulas, shadowing)
+        spanned = None
+        if self.pivot:
+            columns = self.evaluator.columns
+            formulas += [column.label for column in columns if not column.is_labelled]
+            spanned = self.pivot.name, [*self.pivot.across], [column.label for column in columns]
+        return Content(
+            self.header, lines, self.provenance, len(self.words), formulas, shadowing, spanned
+        )
 
     def text(self, format: str = "text", **layout: Unpack[LayoutOptions]) -> str:
         """The table in one of the formats. Plain text leaves out the provenance by default."""
         layout.setdefault("comments", format != "text")
         return "".join(render(self.content(), Layout(format, **layout)))
+
+    def frame(self, kind: type = str) -> Any:
+        """A pandas DataFrame of the cells: as strings, which keep every digit, or as `float`."""
+        frame = require("pandas", "arrays").DataFrame([*self], columns=self.header, dtype=object)
+        for name in self.header[len(self.words) :] if kind is float else ():
+            frame[name] = frame[name].map(_nearest_float)
+        return frame
 
     def layout_for(self, path: Path, format: str | None, **layout: Unpack[LayoutOptions]) -> Layout:
         from exactbeta.formats.writing.files import check_distinct
