@@ -46,6 +46,8 @@ def t_pdf(ar: Arithmetic[T], x: T, v: T) -> T:
 def t_cdf(ar: Arithmetic[T], x: T, v: T) -> T:
     """Its mass below x."""
     side, half = _side(ar, x), ar.integer(1) / 2
+    if not side:
+        return half
     beyond = cdf(ar, _share(ar, v, x * x), v / 2, half) / 2
     return beyond if side < 0 else ar.complement(beyond)
 
