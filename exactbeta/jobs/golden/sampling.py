@@ -304,7 +304,10 @@ class Sample(dict[str, Term]):
                 break
         else:
             return False
+        least = abs(high - low) * TWO ** (-2 * draws.precision)
         while (middle := draws.nearest((low + high) / 2)) not in (low, high):
+            if low * high <= 0 and abs(middle) < least:  # it is 0 itself, a thousand steps away
+                return False
             low, high = (middle, high) if side(middle) == low_side else (low, middle)
         # A sign also changes across a pole, where the value is large.
         if sign_of(operate("-", operate("abs", bind(term, {**self, name: low})), HALF / 4)) > 0:
