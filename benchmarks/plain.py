@@ -14,13 +14,9 @@ from exactbeta.quantities import QUANTITIES
 
 from . import peers
 
-# A search or a sum has no straight-line script.
-BARE = [
-    entry
-    for entry in QUANTITIES.values()
-    if entry.is_bare
-    and not (entry.family == "counts" and re.search("beta.*f$|quantile|isf", entry.name))
-]
+# A search, a sum, or a formula that changes inside a grid, has no straight-line script.
+_NO_SCRIPT = re.compile("beta_binomial_(cdf|sf)|(binomial|t)_(quantile|isf)")
+BARE = [x for x in QUANTITIES.values() if x.is_bare and not _NO_SCRIPT.search(x.name)]
 
 
 def _arb_mean(g_at, g_step):
