@@ -10,8 +10,8 @@ from flint import arb, ctx, fmpq, fmpq_poly
 from numbers_for_tests import close, mp, mpf
 
 import exactbeta as xb
+from exactbeta.kernels.simplest import simplest
 from exactbeta.operators.interpolation import derivative_bound
-from exactbeta.operators.search import simplest
 
 SHAPES = [
     "sin({c}*x) + x/{d}",

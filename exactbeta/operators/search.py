@@ -18,6 +18,7 @@ from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Model, Value, span_of
 from exactbeta.kernels.balls import ONE, ZERO, power_of_two
+from exactbeta.kernels.simplest import simplest
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Formula, Infinity, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
@@ -31,26 +32,6 @@ _PATIENCE = 8e6  # nominal microseconds, after which a search must be closing in
 _HIGHEST_CONTACT = 7  # derivatives that are tried at a flat end; each costs twice the last
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 _LONGEST_WALK = 10**6  # whole numbers that are tried one by one, where models are no help
-
-
-def simplest(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction of the least denominator strictly between two others."""
-    if low < 0 < high:
-        return ZERO
-    if high <= 0:
-        return -simplest(-high, -low)
-    before, last = (0, 1), (1, 0)  # the convergents of their common continued fraction
-    while True:
-        whole = int(low.floor())
-        if whole + 1 < high or low == whole:
-            rest = (
-                fmpq(whole + 1)
-                if whole + 1 < high
-                else whole + fmpq(1, (1 / (high - whole)).floor() + 1)
-            )
-            return (rest * last[0] + before[0]) / (rest * last[1] + before[1])
-        before, last = last, (whole * last[0] + before[0], whole * last[1] + before[1])
-        low, high = 1 / (high - whole), 1 / (low - whole)
 
 
 class Piece(NamedTuple):

@@ -16,8 +16,9 @@ from exactbeta.expression import printer
 from exactbeta.expression.binders import CLAUSES, Binder, binding
 from exactbeta.expression.evaluation import evaluate
 from exactbeta.expression.terms import Node, Term, bind, operate
+from exactbeta.kernels.simplest import simplest
 from exactbeta.operators.body import Body
-from exactbeta.operators.search import Search, simplest
+from exactbeta.operators.search import Search
 from exactbeta.operators.signs import BY_MODEL, BY_SERIES, BY_VALUE, Walk, enclosing
 from exactbeta.operators.terms import Terms
 from exactbeta.operators.unbounded import Tail, eventually
