@@ -33,9 +33,36 @@ def test_the_assertion_names_the_worst_element():
     x = numpy.array([1.0, 4.0, 9.0, 16.0])
     xb.assert_ulps(numpy.sqrt(x), "sqrt(x)", x=x)
     off = numpy.sqrt(x) + numpy.spacing(numpy.sqrt(x)) * [0, 2, 5, 0]
-    with pytest.raises(AssertionError, match=r"2 of 4 .* element \[2\], at x=9.0.* error of 5.000"):
+    with pytest.raises(AssertionError, match=r"2 of 4 .* element \[2\], at x=9:.* error of 5.000"):
         xb.assert_ulps(off, "sqrt(x)", x=x)
     xb.assert_ulps(off, "sqrt(x)", x=x, max_error=5)
+
+
+def test_no_input_is_rounded():
+    single = numpy.float32
+    assert xb.array("x*y", x=single([2.0**100]), y=2.0**-200)[0] == single(2.0**-100)
+    xb.assert_ulps(numpy.float16([1]), "x-2048", x=[2049], max_error=0)
+    for actual, text, x in (
+        ([0.0], "x-2^53", [2**53 + 1]),
+        (single([0]), "log(x)", 1.00000001),
+        (0.33333335, "1/x", single(3)),
+    ):
+        with pytest.raises(AssertionError):
+            xb.assert_ulps(actual, text, x=x)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: xb.array("1/x", x=[2**53 + 1, 0.5]), "would be rounded"),
+        (lambda: xb.array("1/x", x=numpy.ma.array([2.0, 4.0], mask=[0, 1])), "masked"),
+        (lambda: xb.assert_ulps([16777217], "1*x", x=[16777216]), "float type"),
+        (lambda: xb.assert_ulps([7.0], "1/x", x=[numpy.nan]), "no element"),
+    ],
+)
+def test_what_would_be_lost_is_refused(call, words):
+    with pytest.raises(xb.InputError, match=words):
+        call()
 
 
 def test_data_frames_go_in_and_come_out():

@@ -4,8 +4,8 @@ from typing import Any
 
 from exactbeta.api.real import Argument
 from exactbeta.api.symbols import Expression
-from exactbeta.jobs.tables.arrays import Elements
-from exactbeta.support.errors import ExactBetaError
+from exactbeta.jobs.tables.arrays import Elements, Unrounded, exact_array
+from exactbeta.support.errors import ExactBetaError, InputError
 
 from .audit import error_limit
 from .findings import Audit
@@ -28,7 +28,9 @@ def assert_ulps(
     >>> assert_ulps([0.5, 0.25], "1/x", x=[2, 4])
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
-    elements = Elements(expression, arrays, actual)
+    if (values := exact_array(actual)).dtype.kind != "f":
+        raise InputError(f"ulps are those of the values' float type, but they are {values.dtype}")
+    elements = Elements(expression, arrays, values.dtype, Unrounded, values)
     limits = (
         error_limit(max_error),
         None if max_scaled_error is None else error_limit(max_scaled_error),
@@ -45,6 +47,8 @@ def assert_ulps(
             if isinstance(judged, ExactBetaError):
                 raise judged
             found.record(judged)
+    if not found.rows:
+        raise InputError("there is no element to judge")
     if not found.ok:
         worst = found.worst()[-1 if found.nans else 0]
         inputs = ", ".join(f"{name}={x}" for name, x in worst["inputs"].items())

@@ -8,6 +8,7 @@ from flint import fmpq
 from exactbeta.api.arguments import to_term
 from exactbeta.api.symbols import Expression, as_text
 from exactbeta.digits.notation import Notation
+from exactbeta.expression import printer
 from exactbeta.expression.terms import Term
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import Column
@@ -18,8 +19,17 @@ from exactbeta.support.errors import InputError, require
 _BLOCK = 2000  # elements that are tried together, as in a table
 
 
+class Unrounded(Evaluator):
+    """Inputs keep their exact values, whatever the float type of the result."""
+
+    def _input(self, name: str, value: Term) -> tuple[Term, str]:
+        if type(value) is not fmpq or value.q == 1:
+            return value, printer.text(value)
+        return value, repr(int(value.p) / int(value.q))  # it came from a float
+
+
 class _Unwritten(Evaluator):
-    """The inputs are floats already, and nobody reads their text, which is slow to write."""
+    """Likewise, where nobody reads the inputs' text, which is slow to write."""
 
     def _input(self, name: str, value: Term) -> tuple[Term, str]:
         return value, "?"
@@ -28,27 +38,34 @@ class _Unwritten(Evaluator):
         return place
 
 
+def exact_array(given: Any) -> Any:
+    """As NumPy reads it, unless that would lose something."""
+    numpy = require("numpy", "arrays")
+    found = numpy.asarray(given)
+    if numpy.ma.is_masked(given):
+        raise InputError("an array must have no masked elements; fill them with NaN")
+    if found.dtype.kind not in "biuf" or found.dtype.itemsize > 8:
+        raise InputError("an array must hold floats or whole numbers, of at most 64 bits")
+    if isinstance(given, list | tuple):
+        for x, y in zip(numpy.asarray(given, object).flat, found.ravel().tolist(), strict=True):
+            if isinstance(x, int | numpy.integer) and int(x) != y:
+                raise InputError(f"{x} would be rounded beside the other numbers of its list")
+    return found
+
+
 class Elements:
-    """Arrays that are broadcast together. Their float type is NumPy's choice, or else float64."""
+    """Arrays that are broadcast together, and the float type of the expression's values there."""
 
     def __init__(
         self,
         expression: Expression,
         arrays: dict[str, Any],
+        dtype: Any,
+        kind: type[Evaluator],
         *also: Any,
-        kind: type[Evaluator] = Evaluator,
     ) -> None:
-        numpy = require("numpy", "arrays")
-        given = [
-            x if type(x) in (int, float) else numpy.asarray(x) for x in (*also, *arrays.values())
-        ]
-        if any(numpy.asarray(x).dtype.kind not in "biuf" for x in given):
-            raise InputError("an array must hold floats, or whole numbers of at most 64 bits")
-        floats = [x for x in given if hasattr(x, "dtype") and x.dtype.kind == "f"]
-        self.dtype = numpy.result_type(*floats or [float])
-        if self.dtype.itemsize > 8:
-            raise InputError(f"an array must hold float16, float32 or float64, got {self.dtype}")
-        given = [self.dtype.type(x) if type(x) is float else x for x in given]
+        numpy, self.dtype = require("numpy", "arrays"), dtype
+        given = [*also, *map(exact_array, arrays.values())]
         try:
             spread = numpy.broadcast_arrays(*given)
         except ValueError as error:
@@ -88,12 +105,15 @@ class Elements:
 def array(expression: Expression, /, **arrays: Any) -> Any:
     """The expression at each element, correctly rounded to the arrays' own float type.
 
-    The arrays are broadcast together. A NaN among the inputs gives a NaN.
+    The arrays are broadcast together, and no input is rounded. A NaN among the inputs gives a NaN.
 
     >>> array("beta(a,b)", a=[1, 2, 4], b=2)
     array([0.5       , 0.16666667, 0.05      ])
     """
-    elements = Elements(expression, arrays, kind=_Unwritten)
+    typed = (exact_array(x) for x in arrays.values() if type(x) is not float)
+    floats = [x.dtype for x in typed if x.dtype.kind == "f"] or [float]
+    dtype = require("numpy", "arrays").result_type(*floats)
+    elements = Elements(expression, arrays, dtype, _Unwritten)
     result = elements.numpy.full(elements.size, float("nan"), elements.dtype)
     read = float if elements.dtype.itemsize == 8 else float.fromhex
     for places, block in elements.blocks():
