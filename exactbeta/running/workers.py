@@ -1,7 +1,7 @@
 """Child processes that make calls for us, and that really end when told to.
 
 A long call into Arb or GMP holds the interpreter and ignores signals, so only a process can be
-stopped. Pebble and loky cannot start one from inside a Dask worker, where a timeout needs it.
+stopped. A timeout needs one inside a Dask worker too, where multiprocessing allows no children.
 """
 
 import atexit
