@@ -17,6 +17,7 @@ from exactbeta.arithmetic.exact.forms import (
     ZERO,
     Monomial,
     Value,
+    from_flint,
     from_terms,
     terms_of,
     to_flint,
@@ -52,13 +53,12 @@ class Rate:
 
     def __call__(self, poly: fmpq_poly) -> Value:
         if type(self.p) is mpq:
-            value = poly(to_flint(self.p))
-            return mpq(int(value.p), int(value.q))
+            return from_flint(poly(to_flint(self.p)))
         while len(self.powers) < len(poly):
             self.powers.append(self.powers[-1] * self.p)  # type: ignore[arg-type]
         spend(len(poly) ** 2)
         pairs = zip(poly.coeffs(), self.powers, strict=False)
-        return total(power * mpq(int(c.p), int(c.q)) for c, power in pairs)
+        return total(power * from_flint(c) for c, power in pairs)
 
 
 def count_depth(ar: Asymptotic, n: Series) -> int:

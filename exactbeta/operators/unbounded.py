@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
 from exactbeta.arithmetic.asymptotic.numbers import Deeper, Early, Frame, Series, power_at
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.arithmetic.exact.forms import ZERO, Form, Value, atom, evaluate_form
+from exactbeta.arithmetic.exact.forms import ZERO, Form, Value, atom, evaluate_form, from_flint
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Model
@@ -81,7 +81,7 @@ def eventually(compute: Callable[[Asymptotic], Any], first: int) -> Tail:
 def _constant(x: Any) -> Any:
     """A captured value as a closed form. A ball becomes an atom."""
     if type(x) is fmpq:
-        return mpq(int(x.p), int(x.q))
+        return from_flint(x)
     if isinstance(x, Enclosure):
         return atom(Primitive("constant", lambda: x))
     if not isinstance(x, mpq | Form):

@@ -24,6 +24,7 @@ from .forms import (
     atom,
     budget_bits,
     can_expand,
+    from_flint,
     from_terms,
     is_positive,
     lone_atom,
@@ -59,7 +60,7 @@ class ExactElementary(Arithmetic[Value]):
         self.basis = Basis()
 
     def rational(self, value: fmpq) -> mpq:
-        return mpq(int(value.p), int(value.q))
+        return from_flint(value)
 
     def atom(self, primitive: Primitive, *args: Value) -> Value:
         """A call that counts as a closed form as it stands."""

@@ -294,6 +294,10 @@ def to_flint(value: mpq) -> fmpq:
     return fmpq(int(value.numerator), int(value.denominator))
 
 
+def from_flint(value: fmpq) -> mpq:
+    return mpq(int(value.p), int(value.q))
+
+
 def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
     """A value in another arithmetic."""
     known: dict[Atom, Any] = {}

@@ -9,7 +9,19 @@ from gmpy2 import mpq
 
 from exactbeta.support.work import spend
 
-from .forms import BASE, ONE, Atom, Form, Value, order, product, terms_of, to_flint, total
+from .forms import (
+    BASE,
+    ONE,
+    Atom,
+    Form,
+    Value,
+    from_flint,
+    order,
+    product,
+    terms_of,
+    to_flint,
+    total,
+)
 
 
 def _is_sum(factor: Atom) -> bool:
@@ -80,7 +92,7 @@ class Fraction:
     def form(self, poly: fmpq_mpoly) -> Value:
         return total(
             product(
-                mpq(int(c.p), int(c.q)),
+                from_flint(c),
                 [(f, e * int(k)) for (f, e), k in zip(self.variables, counts, strict=True) if k],
             )
             for counts, c in poly.terms()
@@ -100,4 +112,4 @@ class Fraction:
         found = [
             (self.form(x), int(k) * side) for side, xs in ((1, above), (-1, below)) for x, k in xs
         ]
-        return mpq(str(content / divisor)), found
+        return from_flint(content / divisor), found

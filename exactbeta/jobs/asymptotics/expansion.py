@@ -91,7 +91,6 @@ class Expansion:
         self._series, self._lead = series, lead
         self._terms = {k: c for k, c in bracket.terms.items() if k[0] >= -self.order}
         self._term, self._error = self._written("")
-        self._coefficients: dict[Fraction, str] | None = None
         return 0
 
     def _writer(self, complement: str = "") -> Writer:

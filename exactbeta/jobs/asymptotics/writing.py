@@ -20,6 +20,7 @@ from exactbeta.arithmetic.exact.forms import (
     Form,
     Monomial,
     Value,
+    from_flint,
     from_terms,
     lone_atom,
     order,
@@ -90,7 +91,7 @@ def _in_products(
     for monomial, poly in polys.items():
         for degree in range(poly.degree() // 2 + 1):
             poly, rest = divmod(poly, _P * _Q)
-            found += [(degree, monomial, mpq(str(rest[0])))] if rest else []
+            found += [(degree, monomial, from_flint(rest[0]))] if rest else []
     return found
 
 
