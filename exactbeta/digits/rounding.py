@@ -115,7 +115,7 @@ class Lattice(NamedTuple):
             accuracy = ball.rel_accuracy_bits()
             if not 0 < accuracy < limits.PRECISION:  # an exact ball's is unbounded
                 accuracy = 0 if accuracy <= 0 else ball.bits() + self.bits() + 40
-            middle, radius, exponent = ball.mid_rad_10exp(accuracy * 3 // 10 + 4)
+            middle, radius, exponent = ball.mid_rad_10exp(accuracy * 30103 // 10**5 + 4)
             return int(middle), int(exponent), int(radius)
         m, e = map(int, ball.mid().man_exp())
         r, f = map(int, ball.rad().man_exp())
