@@ -42,7 +42,7 @@ def sql(statement, *args):
 
 
 def forbid_computing(monkeypatch):
-    for method in ("mean_by_sum", "mean_by_moments"):
+    for method in ("mean_by_sum", "mean_by_moments", "mean_by_factorials"):
         monkeypatch.setattr(binomial, method, None)
     binomial.MEMO.clear()
 

@@ -1,42 +1,89 @@
-"""The mean of g(K) over K ~ Binomial(n,p), by whichever method is estimated to cost less."""
+"""The mean of g(K) over K ~ Binomial(n,p), by whichever method is estimated to cost least."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 from flint import arb, ctx
 
+from exactbeta.support import limits
 from exactbeta.support.work import MEMO, extra_bits, function_cost, product_cost, spend
 
 from .balls import LN2, Scalar, identity, magnitude, rough
+from .binomial_factorial import exact_bits, mean_by_factorials
 from .binomial_moments import mean_by_moments
 from .binomial_sum import BLOCK, mean_by_sum
 from .summands import Summand
 
 
-def _order(log_mean: float, nats: float) -> int | None:
-    """An even M with (M/(e mean))^(M/2) near e^-nats, if the mean is large enough for one."""
-    order = 2.0
+class Plan(NamedTuple):
+    cost: float
+    method: Callable[[Summand, int, Scalar, Scalar, int], arb]
+    size: int  # the method's last argument
+    guard: int  # the bits that it loses
+
+
+def _series_cost(length: int, bits: int) -> float:
+    """Nominal microseconds for one quotient of power series, as measured from 40 to 8,000 terms."""
+    size = length * (bits + 300)
+    return math.inf if size > limits.SERIES_BITS else float(size**1.1 / 480)
+
+
+def _by_sum(n: int, p: Scalar, q: Scalar, bits: int) -> Plan:
+    nats, variance = bits * LN2, rough(n * p * q)
+    spread = 2 * math.sqrt(2 * nats * variance) + nats / math.log(2 + nats / variance) + BLOCK
+    cost = min(spread, n + 1) * (0.8 + function_cost(bits) / 4)
+    guard = n.bit_length() + 4  # whole words cost no more, and let cells share
+    return Plan(cost, mean_by_sum, bits, guard + -(bits + guard) % 64)
+
+
+def _by_moments(n: int, p: Scalar, bits: int) -> Plan | None:
+    """An even order M with (M/(e mean))^(M/2) near 2^-bits, if the mean is large enough for one."""
+    order, log_mean = 2.0, (magnitude(n * p) - 1) * LN2
     for _ in range(6):
         gain = log_mean + 1 - math.log(order)
         if gain < 1.7:
             return None
         # The last term allows for the skew of the count, which the Gaussian estimate ignores.
-        order = max(2.0, 2 * nats / (gain - math.exp((1 - gain) / 2) / 2))
-    return 2 * math.ceil(order / 2 + 0.5)
+        order = max(2.0, 2 * bits * LN2 / (gain - math.exp((1 - gain) / 2) / 2))
+    even = 2 * math.ceil(order / 2 + 0.5)
+    # Its series are badly scaled, so they cost nearly as much as they would term by term.
+    cost = 3 * _series_cost(even, bits) + even * even * product_cost(bits) / 12
+    return Plan(40 + cost + 6 * function_cost(bits), mean_by_moments, even, 0)
 
 
-def _plan(n: int, p: Scalar, q: Scalar, bits: int) -> tuple[float, int | None]:
-    """The cheaper method's cost, and the order of the moments or None for the sum."""
-    nats = bits * LN2
-    variance = rough(n * p * q)
-    spread = 2 * math.sqrt(2 * nats * variance) + nats / math.log(2 + nats / variance) + BLOCK
-    multiply = product_cost(bits)
-    by_sum = min(spread, n + 1) * (2 * multiply + function_cost(bits) / (4 if bits < 1000 else 2))
-    order = _order((magnitude(n * p) - 1) * LN2, nats) if by_sum > 100 else None
-    if order is not None:
-        by_moments = 40 + order * multiply * (12 + min(order, 400) / 2) + 6 * function_cost(bits)
-        if by_moments < by_sum:
-            return by_moments, order
-    return by_sum, None
+def _by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan | None:
+    """The least order, in steps of an eighth so that cells share, whose bound is near 2^-bits."""
+    a, mean, rate = rough(g.a), rough(n * p), rough(p)
+    if not 2 * a < mean or a == 1e100:  # the largest that `rough` gives
+        return None
+    order, nats = 1, bits * LN2 - math.log(mean)  # g is about as large as the mean
+    surplus = max(magnitude(n * p) * LN2 - 235, 0)  # what `rough` cut off
+    log_size = -math.log(mean)
+    while log_size + 2 * math.log(order) > -nats:
+        step = 2 + order // 8
+        middle, order = order + step / 2, order + step
+        if 1.2 * order * rough(q) > mean:  # the terms have nearly stopped falling
+            return None
+        log_size += step * (math.log(max(middle, a - middle) / (mean + middle * rate)) - surplus)
+    if (
+        mean / rate * -math.log1p(-min(rate, 1 - 1e-16))
+        < nats + min(a, order * math.log(a + 2)) + 8
+    ):
+        return None  # q^n matters
+    cost = _series_cost(order, exact_bits(g, order) or bits) + 3 * order * product_cost(bits)
+    return Plan(10 + cost + 4 * function_cost(bits), mean_by_factorials, order, 0)
+
+
+def plan(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan:
+    best = _by_sum(n, p, q, bits)
+    if best.cost < 200:  # up to there a table, which shares the sum's blocks, is quicker by them
+        return best
+    # The mean for n - K nearly always goes with this one, and can share the rarer count's series.
+    if rough(p) > rough(q) and (shared := plan(g, n, q, p, bits)).method is mean_by_factorials:
+        return shared
+    plans = best, _by_factorials(g, n, p, q, bits), _by_moments(n, p, bits)
+    return min(filter(None, plans), key=lambda plan: plan.cost)
 
 
 def binomial_mean(g: Summand, n: int, p: Scalar, q: Scalar) -> arb:
@@ -47,14 +94,9 @@ def binomial_mean(g: Summand, n: int, p: Scalar, q: Scalar) -> arb:
     if found is not None:
         spend(found[0])  # what is stored or refused must not depend on what ran before
         return found[1]
-    cost, order = _plan(n, p, q, bits)
+    cost, method, size, guard = plan(g, n, p, q, bits)
     spend(cost)
-    if order is not None:
-        mean = mean_by_moments(g, n, p, q, order)
-    else:
-        # The weights lose about log2(n) bits. Whole words cost no more, and let cells share.
-        guard = n.bit_length() + 4
-        with extra_bits(guard + -(bits + guard) % 64):
-            mean = mean_by_sum(g, n, p, q, bits)
+    with extra_bits(guard):
+        mean = method(g, n, p, q, size)
     MEMO.keep(key, (cost, mean))
     return mean

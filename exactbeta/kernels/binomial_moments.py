@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 from operator import mul
+from typing import Any
 
 from flint import arb, arb_poly, arb_series, ctx
 
@@ -9,10 +10,11 @@ from .balls import Scalar, plus_minus
 from .summands import Summand
 
 
-def _padded(series: arb_series, length: int) -> list[arb]:
+def padded(series: Any, length: int) -> list[Any]:
+    """The coefficients of a power series, with the zeros at its end."""
     if series.prec < length:  # flint truncates in silence if another thread lowers ctx.cap
         raise RuntimeError("flint.ctx.cap was changed during a computation")
-    coefficients = series.coeffs()
+    coefficients: list[Any] = series.coeffs()
     return coefficients + [arb(0)] * (length - len(coefficients))
 
 
@@ -23,17 +25,17 @@ def central_moments(n: int, p: Scalar, q: Scalar, order: int) -> list[arb]:
     # Counting the rarer outcome keeps the cumulants accurate; it flips the sign of t.
     rare, direction = (q, -1) if arb(q).mid() < 0.5 else (p, 1)
     step = arb_series([0, direction], prec=length).exp() - 1
-    cumulants = _padded((step * arb(rare) + 1).log() * n, length)
+    cumulants = padded((step * arb(rare) + 1).log() * n, length)
     generating = arb_series([0, 0, *cumulants[2:]], prec=length).exp()
     factorials = accumulate(range(1, length), mul, initial=arb(1))
-    return list(map(mul, _padded(generating, length), factorials))
+    return list(map(mul, padded(generating, length), factorials))
 
 
 def mean_by_moments(g: Summand, n: int, p: Scalar, q: Scalar, order: int) -> arb:
     """E g(K) from the terms below an even `order` >= 2, with the remainder's bound."""
     mean = arb(n * p)
     moments = central_moments(n, p, q, order)
-    taylor = _padded(g.series(mean, order), order)
+    taylor = padded(g.series(mean, order), order)
     total = sum(map(mul, taylor, moments), arb(0))
     # The remainder r(k), over (k - mean)^order, is positive and decreasing in k,
     # so 0 <= E r(K) <= mu_order r(0) / mean^order.

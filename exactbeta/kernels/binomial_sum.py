@@ -5,7 +5,7 @@ coefficients do not depend on p, so Arb evaluates it in C and a table shares it 
 """
 
 from itertools import accumulate
-from operator import mul, truediv
+from operator import mul
 
 from flint import arb, arb_poly, ctx, fmpq, fmpz
 
@@ -20,18 +20,18 @@ BLOCK = 32
 
 
 def _scaled_values(g: Summand, start: int) -> tuple[list[arb], arb]:
-    """g(k) start!/k! over a block, and (start+BLOCK)!/start!. Neither depends on n."""
+    """g(k) (start+BLOCK)!/k! over a block, and (start+BLOCK)!/start!. Neither depends on n."""
     key = ("values", g.key, start, ctx.prec)
     found: tuple[list[arb], arb] | None = MEMO.get(key)
     if found is None:
-        rising = list(accumulate(range(start + 1, start + BLOCK + 1), mul, initial=arb(1)))
-        values = list(map(truediv, g.run(start, BLOCK), rising))
-        found = MEMO.keep(key, (values, rising[-1]), BLOCK)
+        factors = [*accumulate(range(start + BLOCK, start, -1), mul, initial=arb(1))][::-1]
+        values = list(map(mul, g.run(start, BLOCK), factors))
+        found = MEMO.keep(key, (values, factors[0]), BLOCK)
     return found
 
 
-class _Blocks(dict[int, tuple[arb_poly, arb]]):
-    """By first count: the block's polynomial, and C(n, start+BLOCK) / C(n, start)."""
+class _Blocks(dict[int, tuple[arb_poly, arb, arb]]):
+    """By first count: the block's polynomial, its factor, and C(n, start+BLOCK) / C(n, start)."""
 
     def __init__(self, g: Summand, n: int) -> None:
         self.g, self.n = g, n
@@ -46,11 +46,13 @@ class _Blocks(dict[int, tuple[arb_poly, arb]]):
         logs = [log_gamma(fmpq(x + 1)) for x in (n, k, n - k)]
         return exp(logs[0] - logs[1] - logs[2])
 
-    def __missing__(self, start: int) -> tuple[arb_poly, arb]:
+    def __missing__(self, start: int) -> tuple[arb_poly, arb, arb]:
         values, rising = _scaled_values(self.g, start)
         left = self.n - start
         falling = list(accumulate(range(left, max(left - BLOCK, 0), -1), mul, initial=arb(1)))
-        block = self[start] = arb_poly(list(map(mul, values, falling))), falling[-1] / rising
+        inverse = 1 / rising
+        polynomial = arb_poly(list(map(mul, values, falling)))
+        block = self[start] = polynomial, inverse, falling[-1] * inverse
         MEMO.bits += BLOCK * (ctx.prec + 400)
         return block
 
@@ -84,8 +86,8 @@ def mean_by_sum(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> arb:
         if k >= above and weight < negligible:
             omitted = weight
             break
-        polynomial, ratio = blocks[k]
-        total += weight * polynomial(odds)
+        polynomial, factor, ratio = blocks[k]
+        total += weight * factor * polynomial(odds)
         weight *= ratio * stride
         k += BLOCK
     k, weight = middle, first
@@ -94,8 +96,8 @@ def mean_by_sum(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> arb:
             omitted += weight
             break
         k -= BLOCK
-        polynomial, ratio = blocks[k]
+        polynomial, factor, ratio = blocks[k]
         weight /= ratio * stride
-        total += weight * polynomial(odds)
+        total += weight * factor * polynomial(odds)
     # Each side leaves out at most n counts, none heavier than the one at its edge.
     return total + plus_minus(omitted * n * blocks.height)

@@ -16,6 +16,7 @@ DOCUMENT = 1 << 26  # characters in a file that is read whole (JSON, TOML)
 PRECISION = 1 << 24  # working precision in bits
 MPMATH_PRECISION = 1 << 17
 RATIONAL_BITS = 1 << 23  # a larger rational is carried as a ball
+SERIES_BITS = 1 << 29  # of one power series; multiplying two takes about 20 times that in memory
 BUDGET = 3_000_000  # default size of a closed form, in digits
 MAX_BUDGET = 100_000_000
 CACHE_BYTES = 256 << 20
