@@ -12,8 +12,9 @@ from flint import arb, ctx, fmpq
 from numbers_for_tests import BARE, ball, log_uniform, q
 
 import exactbeta as xb
-from exactbeta.kernels import tails
+from exactbeta.kernels import tail_taylor, tails
 from exactbeta.kernels.beta_point import BetaPoint as Point
+from exactbeta.kernels.binomial_factorial import mean_by_factorials
 from exactbeta.kernels.binomial_moments import mean_by_moments
 from exactbeta.kernels.binomial_sum import mean_by_sum
 from exactbeta.kernels.quantile import enclose_root
@@ -72,14 +73,44 @@ def test_binomial_moments(name, p, order):
 
 
 @pytest.mark.parametrize("name", SUMMANDS)
+@pytest.mark.parametrize("p", ["1/10", "1/2", "999/1000"])
+@pytest.mark.parametrize("order", [2, 4, 12])
+def test_binomial_factorials(name, p, order):
+    summand, g = SUMMANDS[name]
+    mean = mean_by_factorials(summand, 900, q(p), 1 - q(p), order)
+    assert_truncated(mean, full_mean(g, 900, q(p)), 1e-2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_binomial_factorials_where_small_counts_and_large_shapes_matter(seed):
+    draw = random.Random(seed)
+    for _ in range(60):
+        n, p = draw.randrange(3, 70), fmpq(draw.randrange(1, 50), 50)
+        a, order = fmpq(draw.randrange(1, 40), draw.choice([1, 7, 10**9])), draw.randrange(2, 80)
+        summand = draw.choice([XLogX(), LogGamma(a), LogGamma(arb(a))])
+        g = SUMMANDS["k log k"][1] if summand.power == 2 else lambda k, a=a: arb(a + k).lgamma()
+        mean = mean_by_factorials(summand, n, p, 1 - p, order)
+        assert mean.is_finite() == (order * (1 - p) < n * p)
+        assert mean.contains(full_mean(g, n, p)) or not mean.is_finite()
+
+
+def test_the_factorial_series_allows_for_the_count_0():
+    """ln Gamma(a) is huge, and the series alone does not see it."""
+    a, p = arb(2) ** -(10**12), fmpq(1, 2)
+    mean = mean_by_factorials(LogGamma(a), 40, p, p, 12)
+    assert_truncated(mean, full_mean(lambda k: (a + k).lgamma(), 40, p), 0.1)
+
+
+@pytest.mark.parametrize("name", SUMMANDS)
 @pytest.mark.parametrize(
     "n, p", [(3000, "1/3"), (10**5, "1/50"), (10**30, "2e-27"), (5000, "0.999")]
 )
 def test_binomial_methods_overlap(name, n, p):
     args = SUMMANDS[name][0], n, q(p), 1 - q(p)
     by_sum, by_moments = mean_by_sum(*args, 300), mean_by_moments(*args, 100)
-    assert by_sum.overlaps(by_moments)
-    assert min(by_sum.rel_accuracy_bits(), by_moments.rel_accuracy_bits()) > 150
+    for by_series in by_moments, mean_by_factorials(*args, 50):
+        assert by_sum.overlaps(by_series)
+        assert min(by_sum.rel_accuracy_bits(), by_series.rel_accuracy_bits()) > 150
 
 
 @pytest.mark.parametrize(
@@ -107,11 +138,20 @@ def test_the_fraction_waits_until_no_pole_lies_between_its_ends(x):
 
 
 @pytest.mark.parametrize("x, a, b, reach", [("0.3", 300, 700, -0.125), ("0.01", "1/2", 30, 0.25)])
-def test_taylor_step(x, a, b, reach):
+@pytest.mark.parametrize("kind", [arb, q])
+def test_taylor_step(x, a, b, reach, kind):
     at = point(x, a, b)
     end = at.x + q(reach) * at.x * at.y
     true = arb_tail(end, at.a, at.b) - arb_tail(at.x, at.a, at.b)
-    assert_truncated(mass_across(at, arb(reach), 14), true, 1e-2)
+    assert_truncated(mass_across(at, kind(reach), 14), true, 1e-2)
+
+
+def test_taylor_step_by_binary_splitting(monkeypatch):
+    monkeypatch.setattr(tail_taylor, "_SPLIT_BITS", 0)
+    monkeypatch.setattr(tail_taylor, "_LEAF", 3)
+    at, reach = point("0.3", "901/3", 700), fmpq(-1, 4)
+    true = arb_tail(at.x + reach * at.x * at.y, at.a, at.b) - arb_tail(at.x, at.a, at.b)
+    assert_truncated(mass_across(at, reach, 100), true, 1e-25)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +175,7 @@ def test_interval_newton_step(x, root, a, b):
 )
 def test_third_order_step(x, root, a, b):
     shapes = arb(q(a)), arb(q(b))
-    level = arb_tail(q(root), q(a), q(b))
+    level = arb(q(root)).beta_lower(*shapes)
     assert_truncated(third_order_step(arb(x), level, *shapes), arb(q(root)), 1e-2)
     assert third_order_step(arb(x / 9), level, *shapes) is None
 

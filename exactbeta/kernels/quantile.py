@@ -20,6 +20,7 @@ from .tail_taylor import mass_across
 from .tails import tails
 
 _SEARCH_BITS = 64
+_SHORT_STEPS_BITS = 2000  # below this a full product costs little more than a short one
 
 
 def _normal_score(log_q: float) -> float:
@@ -65,11 +66,21 @@ def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> BetaPoint:
     return point.near(arb(0), magnitude(x) - steepness - bits)
 
 
-def _stepped(point: BetaPoint, reach: arb) -> BetaPoint:
+def _short(reach: arb, point: BetaPoint) -> Scalar:
+    """A step, as a short rational while that keeps the products in its Taylor series short."""
+    # Halley's method triples the bits that are right, so a step's later bits are noise.
+    bits = 2 * -magnitude(reach * (abs(arb(point.slope)) + arb(point.spread()).sqrt() + 1)) + 20
+    if ctx.prec < _SHORT_STEPS_BITS or not 0 < 20 * bits < ctx.prec:
+        return reach
+    with extra_bits(bits - ctx.prec):
+        return dyadic(+reach) or reach
+
+
+def _stepped(point: BetaPoint, reach: Scalar) -> BetaPoint:
     """The point at x + reach * x y, with its density carried over."""
     alpha, beta = reach * point.y, -reach * point.x
     spend(3 * function_cost(ctx.prec))
-    density = point.density() * (point.a * alpha.log1p() + point.b * beta.log1p()).exp()
+    density = point.density() * (point.a * arb(alpha).log1p() + point.b * arb(beta).log1p()).exp()
     return BetaPoint(point.x * (1 + alpha), point.y * (1 + beta), point.a, point.b, density)
 
 
@@ -112,7 +123,7 @@ def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[Bet
             and abs(step) * (abs(arb(point.slope)) + abs(step) * point.spread()) < 1
         ):
             growth = step.expm1()
-            reach = (growth / (1 + point.x * growth)).mid()
+            reach = _short((growth / (1 + point.x * growth)).mid(), point)
             moved = density * reach
             mass += mass_across(point, reach, tail_bits + 4 + magnitude(moved / mass))
             point = _stepped(point, reach)
@@ -124,9 +135,10 @@ def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[Bet
 
 def _lower_quantile(q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb]:
     bits = ctx.prec
-    if bits < 400 and rough(q) > 1e-6 and 0.2 < rough(a) < 100 and 0.2 < rough(b) < 100:
-        with extra_bits(8 - magnitude(q)):  # here Arb's own tail is quick, and floats can start
-            found = moderate_quantile(float(first_guess(q, a, b)), arb(q), arb(a), arb(b))
+    least, most = sorted((rough(a), rough(b)))
+    if bits < 400 and rough(q) > 1e-90 and 0.2 < least < 200 and most < 1e5:
+        # Here Arb's own tail is quick, and floats can start.
+        found = moderate_quantile(float(first_guess(q, a, b)), q, a, b)
         if found is not None:
             return found
     sizes = magnitude(a), magnitude(b)

@@ -7,7 +7,10 @@ import math
 
 from flint import arb, ctx
 
-from .balls import plus_minus
+from exactbeta.support.work import extra_bits
+
+from .balls import Scalar, magnitude, plus_minus, rough
+from .gamma import beta
 
 
 def _float_tail(x: float, a: float, b: float) -> float:
@@ -42,12 +45,9 @@ def polished(logit: float, q: float, a: float, b: float) -> float:
     return logit
 
 
-def third_order_step(x: arb, q: arb, a: arb, b: arb) -> arb | None:
-    """A ball that holds the root, from an exact point x. None if x is too far from it."""
-    log_density = (a - 1) * x.log() + (b - 1) * (-x).log1p() + (a + b).lgamma()
-    newton = (q - x.beta_lower(a, b, regularized=True)) * (
-        a.lgamma() + b.lgamma() - log_density
-    ).exp()
+def third_order_step(x: arb, target: arb, a: arb, b: arb) -> arb | None:
+    """A ball around the root of B_x(a,b) = target, from an exact x. None if x is too far."""
+    newton = (target - x.beta_lower(a, b)) * ((1 - a) * x.log() + (1 - b) * (-x).log1p()).exp()
     reach = plus_minus(2 * newton)
     around = x + reach
     slope = (a - 1) / around - (b - 1) / (1 - around)  # of ln f, within reach
@@ -57,16 +57,20 @@ def third_order_step(x: arb, q: arb, a: arb, b: arb) -> arb | None:
     return x + newton / (1 + newton * drift * slope * drift / 2)
 
 
-def moderate_quantile(logit: float, q: arb, a: arb, b: arb) -> tuple[arb, arb] | None:
-    """x and 1 - x to nearly the working precision, or None."""
+def moderate_quantile(guess: float, q: Scalar, a: Scalar, b: Scalar) -> tuple[arb, arb] | None:
+    """x and 1 - x to nearly the working precision, from a guess at the logit; or None."""
     try:
-        logit = polished(logit, float(q), float(a), float(b))
+        logit = polished(guess, rough(q), rough(a), rough(b))
         root: arb | None = arb(1 / (1 + math.exp(abs(logit))))
     except (ArithmeticError, ValueError):  # the floats ran out
         return None
-    point = (1 - q, b, a) if logit > 0 else (q, a, b)  # Arb's series wants the smaller of the two
-    for _ in range(2):
-        root = None if root is None else third_order_step(root.mid(), *point)
-        if root is not None and root.rel_accuracy_bits() > ctx.prec - 20:
-            return (1 - root, root) if logit > 0 else (root, 1 - root)
+    # Arb's series wants the smaller of x and 1 - x, though the upper tail cancels against 1 - q.
+    is_mirrored, bits = logit > 0, ctx.prec - 12
+    with extra_bits(8 - magnitude(q) * is_mirrored):
+        level, first, second = (1 - arb(q), b, a) if is_mirrored else (arb(q), a, b)
+        point = level * beta(arb(a), arb(b)), arb(first), arb(second)
+        for _ in range(2):
+            root = None if root is None else third_order_step(root.mid(), *point)
+            if root is not None and root.rel_accuracy_bits() > bits:
+                return (1 - root, root) if is_mirrored else (root, 1 - root)
     return None

@@ -11,13 +11,13 @@ import math
 from flint import arb, ctx, fmpq
 
 from exactbeta.support.errors import Unresolved
-from exactbeta.support.work import extra_bits, product_cost, spend
+from exactbeta.support.work import extra_bits, spend
 
 from .balls import LN2, magnitude, rough
 from .beta_point import BetaPoint
 from .tail_fraction import lower_tail, step_bits, step_cost
 from .tail_series import lower_tail_by_series, series_terms
-from .tail_taylor import mass_across
+from .tail_taylor import mass_across, term_cost
 
 _SHORT_SERIES = 130  # terms that cost about as much as the shortest fractions
 
@@ -66,13 +66,13 @@ def by_taylor(point: BetaPoint, bits: int, score: float) -> arb:
     spread = point.spread()
     shift = x * y * (score * arb(spread).sqrt() - point.slope) / spread
     outer = point.near(-shift, magnitude(shift) - 6)
-    spend(bits * 3 * (1 + 2 * product_cost(bits)))
+    spend(bits * 2 * term_cost(point))
     with extra_bits(int(score * score * 0.75) + 16):
         outer_bits = max(
             bits - int(score * score - rough(point.slope * point.slope / spread)) * 2 // 3, 20
         )
         beyond = by_fraction(outer, outer_bits, steps_for(outer, outer_bits))
-        reach = arb((outer.x - x if x < y else y - outer.y) / (x * y))
+        reach = (outer.x - x if x < y else y - outer.y) / (x * y)
         return beyond - mass_across(point, reach, bits + 8)
 
 
