@@ -8,6 +8,7 @@ from importlib.metadata import version
 SECTIONS = {
     "redundancy": "redundancy beside the windowed Arb recurrence",
     "tails": "cdf and quantile beside mpmath, Arb and Boost.Math",
+    "precision": "300 to 10,000 digits, beside the recurrence",
     "sweep": "10,000 seeded tails and quantiles over all shapes",
     "symbolic": "closed forms beside SymPy",
     "expansions": "expansions beside SymPy, and proofs",

@@ -29,7 +29,7 @@ def in_mpmath(formula, args, digits):
 def windowed_mean(n, p, g_at, g_step=None):
     """E g(K) by recurrences over the counts that matter: 15.5 deviations each way at 50 digits."""
     rate = float(p)
-    reach = math.sqrt(2 * 0.6 * ctx.prec * n * rate * (1 - rate))
+    reach = math.sqrt(2 * math.log(2) * (ctx.prec - 30) * n * rate * (1 - rate))
     reach += 0.2 * ctx.prec * abs(1 - 2 * rate)  # for the skew
     low, high = max(int(n * rate - reach), 0), min(int(n * rate + reach) + 1, n)
     ways = arb(n + 1).lgamma() - arb(low + 1).lgamma() - arb(n - low + 1).lgamma()

@@ -10,7 +10,7 @@ RATES = [Fraction(1, 10), Fraction(3, 10), Fraction(1, 2)]
 SIZES = 128, 300, 1000, 3000, 10**4, 10**6, 10**9  # at which the recurrence is quick enough
 
 
-def _keep_only_g():
+def keep_only_g():
     """The values of g serve every n and p. All that depends on either is forgotten."""
     for key in [key for key in MEMO.values if key[0] != "values"]:
         del MEMO.values[key]
@@ -23,7 +23,7 @@ def main():
     for n in [*SIZES, 10**18, 10**100]:
         calls = [lambda n=n, p=p: xb.redundancy(n, p).digits(50) for p in RATES]
         first = ms(sum(map(seconds, calls)) / 3)
-        ours = [seconds(call, _keep_only_g) for call in calls]
+        ours = [seconds(call, keep_only_g) for call in calls]
         name = f"{n}" if n < 10**4 else f"1e{len(str(n)) - 1}"
         if n not in SIZES:
             row(name, first, ms(sum(ours) / 3), "-", "-", "-")
