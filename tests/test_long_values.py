@@ -51,3 +51,13 @@ def test_a_quantile_to_3000_digits():
         for side in (-1, 1)
     )
     assert below < fmpq(1, 40) < above
+
+
+def test_a_mean_of_ones_own_to_2500_digits_is_taken_term_by_term():
+    """A model of that order would take minutes."""
+    ctx.prec = 8400
+    weight, true = arb(2) ** -10_000, arb(0)
+    for k in range(10_001):
+        true += weight / (k + 2)
+        weight *= fmpq(10_000 - k, k + 1)
+    assert_digits(xb.expectation(lambda k: 1 / (k + 2), 10_000, "1/2"), true, 2500)

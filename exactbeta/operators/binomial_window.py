@@ -16,7 +16,7 @@ from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support.work import extra_bits
 
-from .blocks import LONGEST_RUN, Weighted
+from .blocks import LONGEST_RUN, Weighted, model_price
 from .terms import Terms
 
 _MODEL_TERMS = 500  # that cost about what a model and its moments do
@@ -93,7 +93,7 @@ def windowed_mean(weighted: Weighted, n: int, bits: int) -> arb | None:
     reach = reach_for(variance, (bits + excess + 8) * LN2)
     first, last = max(centre - int(reach.fmpz()) - 2, 0), min(centre + int(reach.fmpz()) + 3, n)
     rest = plus_minus(bound * outside(variance, reach))
-    if last - first > _MODEL_TERMS and first > 0 and last < n:
+    if last - first > _MODEL_TERMS * model_price(bits) and first > 0 and last < n:
         found = by_moments(terms, n, p, q, reach, bits + 12)
         if (
             found

@@ -28,10 +28,15 @@ from exactbeta.support.work import WORK, product_cost, spend
 from .laws import Law
 from .terms import Terms
 
-SHORT = 600  # terms that cost about what a block's two models and their sum do
+SHORT = 600  # terms that cost about what a block's two models and their sum do, at 30 digits
 _FEW = 200  # terms that are quicker in one run than in three
 LONGEST_RUN = 4096  # terms that are held at once
 _PROJECTION = 3e6  # nominal microseconds after which a sum must show that it can be finished
+
+
+def model_price(bits: int) -> int:
+    """How many times more terms a model is worth than at 30 digits: its order grows with the bits."""
+    return max(bits // 120, 1)
 
 
 class Weighted(Terms):
@@ -92,7 +97,8 @@ class BlockSum:
     """The sum of the terms from `first` to `last`, to about `bits` bits of their total size."""
 
     def __init__(self, terms: Terms, first: int, last: int, bits: int, short: int) -> None:
-        self.terms, self.bits, self.short = terms, bits, short
+        short *= model_price(bits)
+        self.terms, self.bits, self.short, self.is_projected = terms, bits, short, False
         # Exponents such as k ln k cancel, and what is left of them must still be known well.
         self.depth = max(abs(first), abs(last), 1).bit_length() + 12
         self.total: Any = arb(0)
@@ -205,13 +211,13 @@ class BlockSum:
                 f" {self.terms.place(fmpq(middle))}, so they must be taken one by one,"
                 f" and about {arb(left).str(2, radius=False)} of them matter"
             )
-        self.short = max(self.short, 8 * LONGEST_RUN)
+        self.short, self.is_projected = max(self.short, 8 * LONGEST_RUN), True
 
     def value(self) -> Enclosure:
         start = WORK.spent
         while self.heap and not self.is_negligible(self.heap[0]):
             if (
-                self.short < LONGEST_RUN
+                not self.is_projected
                 and self.splits > 40 * self.depth
                 and WORK.spent > start + _PROJECTION
             ):
