@@ -35,7 +35,7 @@ _PROJECTION = 3e6  # nominal microseconds after which a sum must show that it ca
 
 
 def model_price(bits: int) -> int:
-    """How many times more terms a model is worth than at 30 digits: its order grows with the bits."""
+    """A model's cost in terms, over that at 30 digits. Its order grows with the bits."""
     return max(bits // 120, 1)
 
 

@@ -1,7 +1,6 @@
 """`max`, `min`, `argmax` and `argmin`, as primitives made from their bodies."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from exactbeta.kernels.balls import magnitude, plus_minus, power_of_two
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
-from exactbeta.support.errors import DomainError, Refused, Unresolved
+from exactbeta.support.errors import DomainError, Refused
 from exactbeta.support.work import extra_bits
 
 from .body import Body, Fixed, Operator, moving
@@ -100,60 +99,24 @@ class _Largest(Operator):
         return 32 + max(0, *(magnitude(collapsed(x)) for x in args[:2])) * (1 + self.is_whole)
 
     def _by_search(self, *args: Enclosure) -> Enclosure | Infinity:
+        from .findings import largest, place_of
+
         # Near a smooth top, a place is known to half as many digits as the values are.
         bits = ctx.prec * (2 if self.asked else 1)
         with extra_bits(bits - ctx.prec + self._guard(args)):
             search = self._search(args, bits, bool(self.asked))
-            return self._place(search) if self.asked else search.largest()
-
-    def _place(self, search: "Search") -> Enclosure:
-        rivals = search.rivals()
-        if len(rivals) > 1 and self.is_whole and all(low == high for low, high in rivals):
-            with suppress(Unresolved):
-                rivals = self._winners(search, [low for low, _ in rivals])
-                rivals = rivals[:1] if self.asked == PLACE else rivals
-        low, high = rivals[0]
-        if len(rivals) == 1 and (place := search.pinned(low, high)) is not None:
-            found: Enclosure = search.x(place)
-            return found
-        if len(rivals) == 1 and (high - low) * 1000 < min(search.last - search.first, fmpq(10**9)):
-            if not self.is_whole and search.may_jump(low, high):
-                raise search.undecided(
-                    f"it may jump at {search.where(low)}, and only approach the extreme"
-                )
-            return arb(collapsed(search.x(low))).union(collapsed(search.x(high)))
-        places = [
-            search.where(x) for rival in rivals for x in (rival if len(rivals) == 1 else rival[:1])
-        ]
-        listed = ", ".join(places[:4]) + ", ..." * (len(places) > 4)
-        raise search.undecided(f"the extreme may be taken at more than one place: {listed}")
-
-    def _winners(self, search: "Search", places: Sequence[fmpq]) -> list[tuple[fmpq, fmpq]]:
-        """Those of some whole numbers whose values are exactly the largest."""
-
-        def gap(place: fmpq, function: Fixed, ar: Arithmetic[Any]) -> Any:
-            return function(ar, ar.rational(place)) - function(ar, ar.rational(winners[0]))
-
-        winners = [places[0]]
-        for place in places[1:]:
-            pair = search.values[place], search.values[winners[0]]
-            if isinstance(pair[0], Infinity):
-                side = 0
-            elif all(type(x) is fmpq for x in pair):
-                side = sign(pair[0] - pair[1])
-            else:
-                side = sign(search.terms.exactly(partial(gap, place)))
-            winners = [place] if side > 0 else [*winners, place] if not side else winners
-        return [(x, x) for x in winners]
+            return place_of(search, self.asked == PLACE) if self.asked else largest(search)
 
     def _closed_form(self, ar: "Exact", *args: Any) -> Any:
         """The value at the place that a search on balls proves, if that is a simple one."""
+        from . import findings
+
         with extra_bits(_LOCATING_BITS - ctx.prec):
             balls = [*map(ar.enclosure, args)]
         try:
             with extra_bits(2 * _LOCATING_BITS + self._guard(balls) - ctx.prec):
                 search = self._search(balls, 2 * _LOCATING_BITS, True)
-                pinned = [search.pinned(*rival) for rival in search.rivals()]
+                pinned = [findings.pinned(search, *rival) for rival in findings.rivals_of(search)]
         except Refused:
             pinned = [None]
         if None in pinned or (
