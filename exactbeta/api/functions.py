@@ -3,8 +3,9 @@
 import inspect
 from collections.abc import Callable
 
-from exactbeta.expression.parser import check_arity, check_commas, check_name, parse, without_itself
+from exactbeta.expression.parser import check_arity, parse, without_itself
 from exactbeta.expression.terms import bind, call, variables
+from exactbeta.expression.tokens import check_commas, check_name
 from exactbeta.quantities import Function
 from exactbeta.support.errors import InputError, clip
 

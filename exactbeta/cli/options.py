@@ -204,7 +204,7 @@ plot_option = option(
 
 def partition(arguments: Iterable[str]) -> tuple[list[str], list[str]]:
     """The expressions, and the NAME=... arguments."""
-    from exactbeta.expression.parser import check_commas
+    from exactbeta.expression.tokens import check_commas
 
     expressions, assignments = list[str](), list[str]()
     for argument in arguments:

@@ -44,7 +44,7 @@ def evaluate(
       exactbeta eval "mutual_information(1/2, 1/2)" --exact
     """
     from exactbeta.digits.notation import Notation, whole_number
-    from exactbeta.expression.parser import definitions_of
+    from exactbeta.expression.definitions import definitions_of
     from exactbeta.running.calculator import Calculator
     from exactbeta.running.columns import Column
     from exactbeta.running.evaluator import Evaluator

@@ -1,9 +1,8 @@
 """Text to terms. Nothing is ever executed."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
-from itertools import islice, pairwise, takewhile
-from typing import NamedTuple, TypeAlias
+from collections.abc import Collection
+from itertools import islice, takewhile
 
 from flint import fmpq
 
@@ -11,35 +10,16 @@ from exactbeta.quantities import FUNCTIONS, QUANTITIES, Function
 from exactbeta.quantities.foreign import translation
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
-from exactbeta.support.literals import LITERAL, literal, number
+from exactbeta.support.literals import literal, number
 
 from .binders import KINDS, Kind, binding, bound_names
+from .definitions import BINDERS, CALLABLE, NO_DEFINITIONS, Definitions
 from .terms import Node, Term, bind, nodes_of, variables
+from .tokens import END, NAME, NUMBER, TOKEN, WORD
 
-NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_TOKEN = re.compile(rf"\s*(?:(\.\.|\*\*|<=|[-+*/^(),=~])|({LITERAL})|({NAME})|(\S))")
-_END, _SYMBOL, _NUMBER, _NAME = range(4)  # the groups of a token
 _TYPESET = str.maketrans({"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"})
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _UNARY = 3
-_BINDERS = {kind.name for kind in KINDS}
-_CALLABLE = [*(name for name in FUNCTIONS if name.isidentifier()), *_BINDERS]
-
-
-class Definition(NamedTuple):
-    """What `--define` names. It is read afresh wherever it is used, with the variables there."""
-
-    name: str
-    parameters: tuple[str, ...] | None  # None if it is used without parentheses
-    text: str
-
-    def __str__(self) -> str:
-        head = "" if self.parameters is None else f"({','.join(self.parameters)})"
-        return f"{self.name}{head}={self.text}"
-
-
-Definitions: TypeAlias = Mapping[str, Definition]
-NO_DEFINITIONS: Definitions = {}
 
 
 class _Reading:
@@ -76,7 +56,7 @@ class Parser:
         self.own: set[str] = set()  # those of them that this text binds
         if len(text) > limits.LINE:
             raise InputError(f"an expression must have at most {limits.LINE} characters")
-        found = _TOKEN.finditer(text.translate(_TYPESET).rstrip())
+        found = TOKEN.finditer(text.translate(_TYPESET).rstrip())
         self.tokens = [*islice(found, limits.TOKENS + 1)]
         self.reading.count(len(self.tokens))
         self.index = -1
@@ -85,7 +65,7 @@ class Parser:
     def advance(self) -> None:
         self.index += 1
         if self.index >= len(self.tokens):
-            self.kind, self.token, self.place = _END, "", len(self.text)
+            self.kind, self.token, self.place = END, "", len(self.text)
             return
         match = self.tokens[self.index]
         self.kind = match.lastindex or 0
@@ -110,7 +90,7 @@ class Parser:
     def whole(self, depth: int = 0) -> Term:
         term = self.expression(0, depth)
         if self.kind:
-            product = self.kind in (_NUMBER, _NAME) or self.token == "("
+            product = self.kind in (NUMBER, WORD) or self.token == "("
             raise self.unexpected("an operator (a product needs *)" if product else "an operator")
         return term
 
@@ -127,9 +107,9 @@ class Parser:
 
     def operand(self, depth: int) -> Term:
         kind, token = self.kind, self.token
-        if kind == _NUMBER:
+        if kind == NUMBER:
             return self.literal()
-        if kind == _NAME:
+        if kind == WORD:
             end = self.place + len(token)
             self.advance()
             return self.call(token, depth) if self.take("(") else self.name(token, end, depth)
@@ -170,10 +150,10 @@ class Parser:
         if name in self.reading.definitions:
             return self.defined(name, self.arguments(depth), depth)
         function = FUNCTIONS.get(name)
-        if name in _BINDERS and ((variable := self.variable_ahead(name)) or function is None):
+        if name in BINDERS and ((variable := self.variable_ahead(name)) or function is None):
             return self.binder(name, variable, depth)
         if function is None:
-            hint = translation(name) or suggestion(name, [*_CALLABLE, *self.reading.definitions])
+            hint = translation(name) or suggestion(name, [*CALLABLE, *self.reading.definitions])
             hint = "; a product needs *" if name in (*self.bound, *self.local) else hint
             raise InputError(f"unknown function '{clip(name)}'{hint}")
         args = [term for term, _ in self.arguments(depth)]
@@ -312,52 +292,9 @@ def check_arity(function: Function, count: int) -> None:
         raise InputError(f"{function.signature} takes {wanted} argument{plural}, got {count}")
 
 
-def definitions_of(texts: str | Iterable[str]) -> Definitions:
-    """From `NAME=EXPR` and `NAME(ARGS)=EXPR`."""
-    found: dict[str, Definition] = {}
-    for text in [texts] if isinstance(texts, str) else texts:
-        match = re.fullmatch(rf"({NAME}) ?(?:\(([^()]+)\))? ?= ?(.+)", " ".join(text.split()))
-        if match is None:
-            raise InputError(
-                f"a definition must be NAME=EXPR or NAME(ARGS)=EXPR, got '{clip(text)}'"
-            )
-        name, listed, body = match.groups()
-        parameters = listed and tuple(check_name(x.strip()) for x in listed.split(","))
-        if name in found or name in _CALLABLE:
-            raise InputError(f"'{name}' already has a meaning, so a definition needs another name")
-        if parameters and len({*parameters}) < len(parameters):
-            raise InputError(f"the parameters of {name} must differ, got {clip(listed)}")
-        found[name] = Definition(name, parameters or None, body)
-    return found
-
-
-def check_name(name: str) -> str:
-    """`name`, if a variable may have it."""
-    if not re.fullmatch(NAME, name):
-        raise InputError(f"a variable's name must be letters, digits and _, got '{clip(name)}'")
-    return name
-
-
-def names_in(text: str) -> list[str]:
-    """The names that an expression or a grid uses without calling them."""
-    tokens = [(match[_NAME], match[0].strip()) for match in _TOKEN.finditer(text)] + [(None, "")]
-    return [name for (name, _), (_, after) in pairwise(tokens) if name and after != "("]
-
-
 def without_itself(text: str, bound: Collection[str]) -> list[str]:
     """The variables that a column can see. A name that is all of it stays the function."""
     return [name for name in bound if name != text.strip() or name not in FUNCTIONS]
-
-
-def check_commas(text: str) -> str:
-    """`text`, unless it has a number such as 1,000,000 that would be read as several."""
-    for match in re.finditer(r"(?<![\w.])[1-9][0-9]{0,2}(,[0-9]{3})+(?![0-9])", text):
-        if ",0" in match[0]:
-            raise InputError(
-                f"commas separate values, so {clip(match[0])} would be several;"
-                f" write {clip(match[0].replace(',', ''))}"
-            )
-    return text
 
 
 def check_bound(term: Term, bound: Collection[str]) -> Term:
@@ -369,7 +306,7 @@ def check_bound(term: Term, bound: Collection[str]) -> Term:
                 raise UnboundVariable(
                     f"the variable '{name}' is used outside the call that binds it"
                 )
-            hint = suggestion(name, [*bound, *_CALLABLE] if len(name) > 1 else bound)
+            hint = suggestion(name, [*bound, *CALLABLE] if len(name) > 1 else bound)
             hint = hint or f"; give it one, as in {clip(name)}=1"
             raise UnboundVariable(f"the variable '{clip(name)}' has no value{hint}")
     return term

@@ -9,12 +9,8 @@ from exactbeta.digits.decide import decide
 from exactbeta.digits.notation import FLOATS
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression.binders import count_leaves
-from exactbeta.expression.parser import (
-    NO_DEFINITIONS,
-    Definitions,
-    Parser,
-    without_itself,
-)
+from exactbeta.expression.definitions import NO_DEFINITIONS, Definitions
+from exactbeta.expression.parser import Parser, without_itself
 from exactbeta.expression.terms import Term
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support.errors import InputError, clip

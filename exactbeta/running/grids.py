@@ -13,15 +13,10 @@ from exactbeta.api.arguments import to_term
 from exactbeta.digits.decide import as_rational, decide, sign_of
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
-from exactbeta.expression.parser import (
-    NO_DEFINITIONS,
-    Definitions,
-    Parser,
-    check_commas,
-    check_name,
-    parse,
-)
+from exactbeta.expression.definitions import NO_DEFINITIONS, Definitions
+from exactbeta.expression.parser import Parser, parse
 from exactbeta.expression.terms import Term, bind, operate, variables
+from exactbeta.expression.tokens import check_commas, check_name
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, UnboundVariable, clip
 from exactbeta.support.literals import spell

@@ -23,11 +23,11 @@ def _identity(path: str | os.PathLike[str] | int) -> object:
     return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None
 
 
-def check_distinct(
-    source: str | os.PathLike[str] | None, *outputs: str | os.PathLike[str] | None
-) -> None:
+def check_distinct(source: object, *outputs: str | os.PathLike[str] | None) -> None:
     """Refuse outputs that would overwrite the input or each other. "-" is a standard stream."""
-    taken = {} if source is None else {_identity(0 if source == "-" else source): "the input"}
+    taken = {}
+    if isinstance(source, str | os.PathLike):
+        taken[_identity(0 if source == "-" else source)] = "the input"
     for path in outputs:
         if path is not None and (found := _identity(1 if path == "-" else path)) is not None:
             if found in taken:

@@ -9,7 +9,8 @@ from flint import fmpq
 from exactbeta.api.symbols import Expression, as_text
 from exactbeta.digits.decide import sign_of
 from exactbeta.expression import printer
-from exactbeta.expression.parser import Definitions, check_bound, definitions_of
+from exactbeta.expression.definitions import Definitions, definitions_of
+from exactbeta.expression.parser import check_bound
 from exactbeta.expression.terms import Term, operate, substitute
 from exactbeta.running.batches import run
 from exactbeta.running.calculator import Calculator

@@ -17,7 +17,8 @@ from exactbeta.arithmetic.exact.symbols import symbols_in
 from exactbeta.digits.decide import as_rational
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
-from exactbeta.expression.parser import Parser, definitions_of
+from exactbeta.expression.definitions import definitions_of
+from exactbeta.expression.parser import Parser
 from exactbeta.expression.terms import Term, substitute, variables
 from exactbeta.formats.writing.layouts import Content
 from exactbeta.primitives.protocol import Infinity, sign

@@ -10,8 +10,9 @@ from exactbeta.arithmetic.exact.symbols import POSITIVE, RATE, symbol
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression import printer
 from exactbeta.expression.evaluation import applied
-from exactbeta.expression.parser import check_name, parse_constant
+from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Node, Term, bind, fold, operate, variables
+from exactbeta.expression.tokens import check_name
 from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, NoExpansion, Refused, clip
 

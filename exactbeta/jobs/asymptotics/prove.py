@@ -9,8 +9,10 @@ from flint import fmpq
 
 from exactbeta.digits.decide import as_rational, sign_of
 from exactbeta.expression import printer
-from exactbeta.expression.parser import NAME, Definitions, definitions_of, parse
+from exactbeta.expression.definitions import Definitions, definitions_of
+from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Term, bind, operate, variables
+from exactbeta.expression.tokens import NAME
 from exactbeta.running.grids import (
     Grids,
     assignments,

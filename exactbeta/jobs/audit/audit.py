@@ -10,7 +10,7 @@ from flint import fmpq
 from exactbeta.api.arguments import to_term
 from exactbeta.api.real import Argument
 from exactbeta.digits.notation import Notation, whole_number
-from exactbeta.expression.parser import Definitions, definitions_of
+from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.files import check_distinct, write_text
@@ -106,7 +106,7 @@ def audit(
     0
     """
     running = Running(**options).checked()
-    allowed = error_limit(max_error)
+    allowed, notes = error_limit(max_error), list[str]()
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
     is_function = callable(against) or bool(CALL.fullmatch(against))
     if (whole_number("the search", search, 0, 10**7) or baseline is not None) and not is_function:
@@ -116,8 +116,10 @@ def audit(
             raise InputError(
                 "--baseline has its own rows, so it does not go with --from or --search"
             )
+        if grids:
+            notes.append("the baseline has its own rows, so the grids are not used")
         source, float, grids = baseline, float or "binary64", ()
-    check_distinct(None if hasattr(source, "to_csv") else source, rows)
+    check_distinct(source, rows)
     if decimal and (float or is_function):
         raise InputError("--decimal is for a file's printed values, and does not go with floats")
     stated = [digits is not None, decimals is not None, per_cell]
@@ -134,7 +136,7 @@ def audit(
     if source is not None and regimes:
         raise InputError("--regime chooses among sampled inputs, so it does not go with --from")
     listed: Iterable[Row]
-    total, notes = None, list[str]()
+    total = None
     if source is None:
         table = golden(
             expression,
@@ -154,7 +156,7 @@ def audit(
     else:
         column = "error" if baseline is not None else None if is_function else str(against)
         notation = Notation(float=float) if float else Notation(15)
-        evaluator, listed, notes = _file(
+        evaluator, listed, read = _file(
             expression,
             grids,
             definitions_of(define),
@@ -165,6 +167,7 @@ def audit(
             Calculator.of(running),
             on_failure is not None,
         )
+        notes += read
     cells = PrintedColumn()
     if is_function:
         subject = Subject(against, evaluator, notes)

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
-from exactbeta.expression.parser import definitions_of
+from exactbeta.expression.definitions import definitions_of
 from exactbeta.expression.terms import Term, variables
 from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES

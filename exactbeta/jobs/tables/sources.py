@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from exactbeta.expression.binders import bound_names
-from exactbeta.expression.parser import (
-    Definitions,
-    names_in,
-)
+from exactbeta.expression.definitions import Definitions
 from exactbeta.expression.terms import variables
+from exactbeta.expression.tokens import names_in
 from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Path, RowFile
 from exactbeta.quantities import FUNCTIONS, QUANTITIES

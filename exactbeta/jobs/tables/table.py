@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from exactbeta.api.real import Real
 from exactbeta.digits.notation import whole_number
-from exactbeta.expression.parser import definitions_of
+from exactbeta.expression.definitions import definitions_of
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, format_for, render
@@ -68,7 +68,7 @@ class Table:
         self.notes = [*notes]  # what the user should be told about how it was read
         self.failures = {2: 0, 3: 0}  # failed cells under `keep_going`, by exit code
         self.on_failure: Callable[[ExactBetaError], None] | None = None
-        self.source = None if hasattr(source, "to_csv") else source  # a file not to write over
+        self.source = source  # a file not to write over
 
         self.provenance: Provenance = describe(evaluator.columns, grids, evaluator.notation)
         self.provenance["engine"] = ENGINE_NOTES[evaluator.calculator.engine]

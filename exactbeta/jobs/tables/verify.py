@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Unpack
 
 from exactbeta.digits.notation import FLOATS, Notation
-from exactbeta.expression.parser import (
-    check_name,
-    definitions_of,
-    parse_constant,
-)
+from exactbeta.expression.definitions import definitions_of
+from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Term, bind, operate
+from exactbeta.expression.tokens import check_name
 from exactbeta.formats import provenance
 from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Cells, Path
