@@ -50,20 +50,20 @@ def page():
 
 <!-- Written by scripts/generate.py. -->
 
-Each is a Python function in `exactbeta`, and a function of the same name in expressions.
-Information is in nats; `bits(x)` is x/ln 2. `[a,b]` is an optional prior, Jeffreys' (1/2, 1/2)
-unless given. K is Binomial(n,p), and 0 ln 0 is 0. Rates 0 and 1, and n = 0, are ordinary inputs
-wherever the definition has a value, which may be `inf` or `-inf`. Arguments may be irrational.
+Each quantity is a function in [expressions](expressions.md), and a Python function of the same
+name in `exactbeta`. If you know it from SciPy, R, Boost or mpmath, see [its other names](names.md).
 
-## Expressions
+The same letters are used throughout. A coin has the chance p of heads, which is called its *rate*.
+It is tossed in n *trials*, and k of them are heads. K is that count as a random variable, so K is
+Binomial(n,p). a and b are the *shapes* of a Beta distribution. Where they stand in brackets, as
+`[a,b]`, they are an optional prior for p; without them you get Jeffreys' prior, Beta(1/2,1/2).
 
-Expressions have `+ - * /`, powers as `^` or `**`, parentheses, variables, the quantities, and
-`{" ".join(others)}`.
-[`sum` and `expectation`](sums.md) bind a variable, as do [extremes and `derivative`](extremes.md).
-Expressions are parsed, never executed.
-Literals are exact: `0.1` is 1/10, and `1e-300` and `0x1.8p-3` are
-what they say. A bare quantity name is a call on its parameters' names: `redundancy` is
-`redundancy(n,p)`, or `redundancy(n,p,a,b)` when a and b are both bound.
+Information is in nats, and 0 ln 0 is 0. The rates 0 and 1, and n = 0, are ordinary inputs wherever
+the definition has a value. That value may be `inf` or `-inf`.
+
+## Constants and elementary functions
+
+`{" ".join(others)}`
 """
     for family, title in FAMILIES.items():
         text += f"\n## {title}\n\n| Quantity | Definition | Arguments |\n|:--|:--|:--|\n"

@@ -43,8 +43,12 @@ def test_page(page):
             found = shell(command)
             assert doctest.OutputChecker().check_output(expected, found, doctest.ELLIPSIS), found
     assert not doctest.testfile(str(page), False, optionflags=doctest.ELLIPSIS).failed
-    for link in re.findall(r"\]\(([^)#]+)[)#]", BLOCK.sub("", text)):
-        assert (page.parent / link).exists()
+    for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", BLOCK.sub("", text)):
+        target = page.parent / (link or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in headings]
 
 
 def test_docstrings():

@@ -76,8 +76,8 @@ def test_nans_do_not_crowd_out_the_worst_finite_rows():
 
 
 def test_the_recipe_for_a_ci(cli):
-    """The two commands of docs/golden.md, on a function as it was and with a planted regression."""
-    page = (Path(__file__).parent.parent / "docs/golden.md").read_text()
+    """The two commands of docs/audit.md, on a function as it was and with a planted regression."""
+    page = (Path(__file__).parent.parent / "docs/audit.md").read_text()
     record, gate = (shlex.split(x) for x in re.findall(r"^exactbeta (audit .*mylib.*)", page, re.M))
 
     def run(command, source):
@@ -91,6 +91,13 @@ def test_the_recipe_for_a_ci(cli):
     assert run(gate, "math.lgamma(x)") == 0
     assert run(gate, "math.lgamma(x) * (1 + 1e-14 * (50 < x < 60))") == 1
     assert run(gate, "math.lgamma(x) if x < 90 else math.nan") == 1
+
+
+def test_grids_beside_a_baseline_get_a_note():
+    xb.audit("sqrt(x)", math.sqrt, "x=1..9", count=3, rows="rows.csv")
+    assert xb.audit("sqrt(x)", math.sqrt, baseline="rows.csv").notes == []
+    [note] = xb.audit("sqrt(x)", math.sqrt, "x=1..9", baseline="rows.csv").notes
+    assert "grids are not used" in note
 
 
 def test_a_search_climbs_within_the_grid():
