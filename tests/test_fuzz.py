@@ -2,13 +2,20 @@
 
 import os
 import random
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 import pytest
+from flint import fmpq
 
 import exactbeta as xb
+from exactbeta.expression.binders import KINDS
+from exactbeta.expression.definitions import definitions_of
+from exactbeta.expression.parser import parse
+from exactbeta.expression.terms import bind
 from exactbeta.quantities import FUNCTIONS
+from exactbeta.support.work import Postponed, scope
 
 ROUNDS = 400 * int(os.environ.get("EXACTBETA_FUZZ", 1))
 LEAVES = [
@@ -44,6 +51,9 @@ SCRAPS = [
     "9" * 5000,
     "null",
     "exact(",
+    "<=",
+    "~",
+    ",k=1..",
 ]
 
 
@@ -66,6 +76,35 @@ def expression(draw, depth=2):
     if entry.name.isidentifier():
         return f"{entry.name}({','.join(args)})"
     return f"({args[0]}){entry.name}({args[1]})"
+
+
+ENDS = ["0", "1", "2", "5", "-3", "1/2", "40", "1e9", "1e5000", "inf", "pi"]
+
+
+def with_binders(draw, names=(), depth=3):
+    """Mostly plain arithmetic, so that many have a value."""
+    if not depth or draw.random() < 0.15:
+        return draw.choice([*names * 4, *ENDS[:6]])
+    if draw.random() < 0.55:
+        shape = draw.choice(["({})+{}", "({})*({})", "({})/({})", "({})^({})", "log(2+abs({}))"])
+        if draw.random() < 0.3:
+            entry = draw.choice([x for x in FUNCTIONS.values() if x.name.isidentifier()])
+            shape = f"{entry.name}({','.join(['{}'] * len(entry.required))})"
+        return shape.format(*(with_binders(draw, names, depth - 1) for _ in shape.split("{}")))
+    kind, name = draw.choice(KINDS), draw.choice("ijk")
+    ends = draw.choice([["1", "9", "2"], ["9", "1/3", "2"], draw.choices([*ENDS, *names], k=3)])
+    body = with_binders(draw, (*names, name), depth - 1)
+    return f"{kind.name}({body}, {kind.clause.format(*ends, x=name)})"
+
+
+def briefly(action):
+    """Long work is as good as a refusal here."""
+
+    def limited(draw):
+        with suppress(Postponed), scope(ceiling=3e4):
+            action(draw)
+
+    return limited
 
 
 def outcomes(action, seed, rounds=ROUNDS):
@@ -93,6 +132,46 @@ def test_expressions_and_their_closed_forms():
 
 def test_the_expression_parser():
     assert min(outcomes(lambda draw: xb.evaluate(mutated(draw, expression(draw))), "text")) > 5
+
+
+def test_sums_and_their_like():
+    def action(draw):
+        text = with_binders(draw)
+        value = xb.evaluate(mutated(draw, text) if draw.random() < 0.2 else text)
+        digits = value.digits(12, cache=False)
+        assert xb.evaluate(str(value)).digits(12, cache=False) == digits, text
+        assert xb.evaluate(str(value.exact(2000))).digits(12, cache=False) == digits, text
+
+    assert min(outcomes(briefly(action), "binders")) > ROUNDS // 10
+
+
+def test_definitions():
+    def action(draw):
+        bodies = [
+            with_binders(draw, ("x", draw.choice(["f(x)", "f(k)", "g", "x"])), 2) for _ in "fg"
+        ]
+        define = [f"f(x)={bodies[0]}", f"g={bodies[1]}"]
+        define[0] = mutated(draw, define[0]) if draw.random() < 0.2 else define[0]
+        text = with_binders(draw, ("f(x)", "g"), 2)
+        value = xb.Real(bind(parse(text, "x", definitions_of(define)), {"x": fmpq(2)}))
+        written_out = xb.evaluate(str(value))
+        assert value.digits(9, cache=False) == written_out.digits(9, cache=False), (text, define)
+
+    assert min(outcomes(briefly(action), "definitions")) > ROUNDS // 10
+
+
+def test_claims_and_expansions():
+    def action(draw):
+        left, right = (with_binders(draw, ("n",), 2) + "+1/n" for _ in "lr")
+        over = draw.choice(["n=1..inf", "n=2..1e5000", "1<=n<=9", "n=1e5000..inf", "n=1,2"])
+        if draw.random() < 0.3:
+            over, left = mutated(draw, over), mutated(draw, left)
+        if draw.random() < 0.4:
+            str(xb.expand(left, draw.randrange(4)))
+        elif (proof := xb.prove(f"{left} < {right}", over)).counterexample:
+            assert xb.evaluate(f"{left} - ({right})", **proof.counterexample) >= 0, proof
+
+    assert min(outcomes(briefly(action), "claims")) > ROUNDS // 10
 
 
 def test_grids_and_numbers():

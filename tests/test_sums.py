@@ -289,3 +289,9 @@ def test_the_terms_outside_the_window():
     terms = blocks.Weighted(terms_of("1+floor(k/7)"), BINOMIAL, [fmpq(900), fmpq(1, 2)])
     true = arb(sum(comb(900, k) * (1 + k // 7) for k in range(901))) / 2**900
     assert_truncated(binomial_window.windowed_mean(terms, 900, 4), true, 1e-2)
+
+
+def test_an_infinite_sum_among_finite_ones():
+    table = xb.table("sum(log(k*j), j=1..2)", "k=0..60", digits=5)
+    assert list(table)[:2] == [["0", "-inf"], ["1", "0.69315"]]
+    assert xb.Real("sum(min(log(k), j=1..2), k=0..9)").digits() == "-inf"

@@ -24,6 +24,7 @@ from exactbeta.support.work import (
     Postponed,
     extra_bits,
     function_cost,
+    one_of,
     product_cost,
     scope,
     spend,
@@ -210,8 +211,9 @@ class Batch(Arithmetic[Value]):
         for index, item in enumerate(items):
             if not item.is_finite():
                 point = [x.items[index] if type(x) is Vector else x for x in args]
-                items[index] = item = self._one(primitive, point)
-                if item is _NAN:
+                item = self._one(primitive, point, len(items))
+                items[index] = item if type(item) in _KINDS else _NAN  # a sum may be infinite
+                if items[index] is _NAN:
                     self.gaps.add(index)
         found = {_KINDS[type(x)] for x in items}
         return Vector(items, found.pop() if len(found) == 1 else MIXED)
@@ -231,12 +233,13 @@ class Batch(Arithmetic[Value]):
         values = accumulate(steps, add if primitive.difference else mul, initial=first)
         return Vector([*values][:: x.step], BALLS)
 
-    def _one(self, primitive: Primitive, point: Sequence[Enclosure]) -> Enclosure:
+    def _one(self, primitive: Primitive, point: Sequence[Enclosure], count: int = 1) -> Enclosure:
         if self.ceiling < 0 or any(type(x) is arb and not x.is_finite() for x in point):
             return _NAN
         try:
             if self.ceiling == math.inf:
-                return primitive.ball(*point)
+                with one_of(count):
+                    return primitive.ball(*point)
             with scope(ceiling=self.ceiling):
                 return primitive.ball(*point)
         except Unresolved:

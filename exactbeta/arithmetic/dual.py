@@ -13,6 +13,9 @@ from flint import fmpq
 from exactbeta.kernels.balls import magnitude
 from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, Rule, sign
 from exactbeta.support.errors import DomainError, Refused
+from exactbeta.support.work import spend
+
+_STEP_COST = 10  # nominal microseconds of Python for one use of the chain rule
 
 
 def _is_zero(x: object) -> bool:
@@ -168,6 +171,7 @@ class Dual(Arithmetic[Any]):
     def _apply(self, primitive: Primitive, *args: Any) -> Any:
         if not any(map(self.moves, args)):
             return self.base.rule(primitive)(*args)
+        spend(_STEP_COST)
         if primitive.slopes:
             # With large arguments, a slope is often the small difference of large terms.
             size = max(map(size_of, args)) if len(args) > 2 else 0

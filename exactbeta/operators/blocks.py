@@ -23,7 +23,7 @@ from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
 from exactbeta.support.errors import Refused
-from exactbeta.support.work import WORK, product_cost, spend
+from exactbeta.support.work import WORK, one_of, product_cost, spend
 
 from .laws import Law
 from .terms import Terms
@@ -31,7 +31,7 @@ from .terms import Terms
 SHORT = 600  # terms that cost about what a block's two models and their sum do, at 30 digits
 _FEW = 200  # terms that are quicker in one run than in three
 LONGEST_RUN = 4096  # terms that are held at once
-_PROJECTION = 3e6  # nominal microseconds after which a sum must show that it can be finished
+_PROJECTION = 1.5e6  # nominal microseconds after which a sum must show that it can be finished
 
 
 def model_price(bits: int) -> int:
@@ -105,12 +105,17 @@ class BlockSum:
         self.scale = arb(0)  # about the largest part so far
         self.heap: list[_Part] = []
         self.splits = 0
+        self.term_cost = 0.0  # of the dearer end
         if last - first < _FEW:
             self.add_run(first, last)
-        else:  # the ends are often special, as where k ln k has k = 0
-            self.add_run(first, first)
-            (self.add_run if last - first < 6 * short else self.push)(first + 1, last - 1)
-            self.add_run(last, last)
+            return
+        for end in first, last:  # they are often special, as where k ln k has k = 0
+            before = WORK.spent
+            with one_of(min(last - first, short)):  # at least so many terms will be taken
+                self.add_run(end, end)
+            self.term_cost = max(self.term_cost, WORK.spent - before)
+            if end == first:
+                (self.add_run if last - first < 6 * short else self.push)(first + 1, last - 1)
 
     def add(self, value: Any, size: arb) -> None:
         self.total = self.total + value
@@ -118,7 +123,8 @@ class BlockSum:
 
     def add_run(self, first: int, last: int) -> None:
         for start in range(first, last + 1, LONGEST_RUN):
-            values = self.terms.run(start, min(start + LONGEST_RUN - 1, last))
+            with one_of((last - first) // LONGEST_RUN or 1):
+                values = self.terms.run(start, min(start + LONGEST_RUN - 1, last))
             total = sum(values, arb(0))
             samples = (total, values[0], values[-1], values[len(values) // 2])
             self.add(total, sum((abs(arb(x)) for x in samples if type(x) is not Infinity), arb(0)))
@@ -179,6 +185,10 @@ class BlockSum:
 
     def take(self, part: _Part) -> None:
         if part.last - part.first < self.short:
+            if self.heap and (part.last - part.first) * self.term_cost > _PROJECTION:
+                longest = max(self.heap, key=lambda x: x.last - x.first)
+                if self.is_rough(longest):  # better to find that out before so dear a run
+                    self.project([longest])
             return self.add_run(part.first, part.last)
         if (model := part.model) is None:
             return self.halve(part)
@@ -196,22 +206,29 @@ class BlockSum:
             return part.rank.is_finite()
         return bool(-part.rank * len(self.heap) <= self.scale * power_of_two(-self.bits))
 
-    def project(self) -> None:
-        """Halving has gone on for long, so the terms are not smooth. Can they all be taken?"""
-        part, before = self.heap[0], WORK.spent
-        middle = (part.first + part.last) // 2
-        sample = self.terms.run(middle, min(middle + 15, part.last))
+    def is_rough(self, part: _Part) -> bool:
+        """Whether even a few terms in the middle of a part matter, and have no smooth model."""
+        ar, middle = Models(0, self.depth), (part.first + part.last) // 2
+        model = self.terms.over(ar, middle, min(middle + 15, part.last))
+        if model is None or isinstance(model, Infinity):
+            return False
+        size = spans.largest(span_of(model)) * (part.last - part.first)
+        return ar.block.is_coarse and size > self.scale * power_of_two(-self.bits)
+
+    def project(self, parts: Sequence[_Part]) -> None:
+        """Refuse the sum if these parts, which are not smooth, cannot be taken term by term."""
+        middle, before = (parts[0].first + parts[0].last) // 2, WORK.spent
+        sample = self.terms.run(middle, min(middle + 3, parts[0].last))
         cost = (WORK.spent - before) / len(sample)
         for value in sample:
             self.add(0, arb(0) if type(value) is Infinity else arb(value))
-        left = sum(x.last - x.first + 1 for x in self.heap if not self.is_negligible(x))
+        left = sum(x.last - x.first + 1 for x in parts if not self.is_negligible(x))
         if left > limits.WORK / cost:
             raise Refused(
                 f"not decided: the sum's terms jump, swing or have no bound near"
                 f" {self.terms.place(fmpq(middle))}, so they must be taken one by one,"
                 f" and about {arb(left).str(2, radius=False)} of them matter"
             )
-        self.short, self.is_projected = max(self.short, 8 * LONGEST_RUN), True
 
     def value(self) -> Enclosure:
         start = WORK.spent
@@ -221,7 +238,8 @@ class BlockSum:
                 and self.splits > 40 * self.depth
                 and WORK.spent > start + _PROJECTION
             ):
-                self.project()
+                self.project(self.heap)  # halving has gone on for long
+                self.short, self.is_projected = max(self.short, 8 * LONGEST_RUN), True
             self.take(heapq.heappop(self.heap))
         total: Enclosure = self.total + plus_minus(sum((part.rank for part in self.heap), arb(0)))
         return total

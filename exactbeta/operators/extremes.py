@@ -11,10 +11,10 @@ from exactbeta.kernels.balls import magnitude, plus_minus, power_of_two
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
-from exactbeta.support.errors import DomainError, Refused
-from exactbeta.support.work import extra_bits
+from exactbeta.support.errors import DomainError, NoModel, Refused
+from exactbeta.support.work import extra_bits, one_of
 
-from .body import Body, Fixed, Operator, moving
+from .body import Body, Fixed, Operator, moving, vast
 
 if TYPE_CHECKING:
     from exactbeta.arithmetic.exact.arithmetic import Exact
@@ -92,7 +92,8 @@ class _Largest(Operator):
 
         first, last = map(floor, args[:2]) if self.is_whole else args[:2]
         search = Search(Terms(self.body, args[2:]), (first, last), self.is_whole, bits, locates)
-        search.run()
+        with vast(last - first):
+            search.run()
         return search
 
     def _guard(self, args: Sequence[Enclosure]) -> int:
@@ -130,7 +131,8 @@ class _Largest(Operator):
 
     def _best(self, ar: Arithmetic[Any], places: Sequence[Any], args: Sequence[Any]) -> Any:
         function = self.body.fix(ar, *args[2:])
-        best, top = places[0], function(ar, places[0])
+        with one_of(len(places)):
+            best, top = places[0], function(ar, places[0])
         for place in places[1:]:
             value = function(ar, place)
             if type(top) is Infinity and (
@@ -148,7 +150,10 @@ class _Largest(Operator):
             not (self.is_whole and type(first) is type(last) is fmpq and last - first < _LISTED)
             or self.asked == ONLY_PLACE
         ):
-            raise Refused(f"only balls give {self.name} over more than {_LISTED} values")
+            raise NoModel(
+                f"not decided: in a search over an interval, and in the mpmath engine,"
+                f" {self.name} takes only a fixed range of at most {_LISTED} whole numbers"
+            )
         places = [fmpq(k) for k in range(int(first.p), int(last.p) + 1)]
         return self._best(ar, places, (first, last, *captured))
 

@@ -22,13 +22,14 @@ from exactbeta.kernels.simplest import simplest
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Formula, Infinity, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
-from exactbeta.support.work import WORK
+from exactbeta.support.work import WORK, one_of, spend
 
 from .terms import Terms
 
 _FIRST_BITS = 12  # of a model: enough to drop most pieces
 _SHORT = 24  # whole numbers that are quicker to try than to model
-_PATIENCE = 8e6  # nominal microseconds, after which a search must be closing in
+_STEP_COST = 30  # nominal microseconds of Python to narrow or to open a piece with short ends
+_PATIENCE = 4e6  # nominal microseconds, after which a search must be closing in
 _HIGHEST_CONTACT = 7  # derivatives that are tried at a flat end; each costs twice the last
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 _LONGEST_WALK = 10**6  # whole numbers that are tried one by one, where models are no help
@@ -66,6 +67,7 @@ class Search:
             bits,
             locates,
         )
+        terms.needs_models = not is_whole
         first, last = ends
         self.is_plain = type(first) is fmpq and type(last) is fmpq
         self.first, self.last = (
@@ -116,7 +118,9 @@ class Search:
 
     def visit(self, place: fmpq) -> None:
         if place not in self.values:
-            self.record(place, self.terms.at(self.x(place)))
+            is_short = self.is_whole and self.last - self.first < _SHORT
+            with one_of(int((self.last - self.first).p) + 1 if is_short else _SHORT):
+                self.record(place, self.terms.at(self.x(place)))
 
     def is_rival(self, place: fmpq) -> bool:
         """Whether the largest value may be taken at a place that was visited."""
@@ -190,6 +194,7 @@ class Search:
         self.visit(high)
         if self.is_whole:  # the ends are often special
             low, high = low + (low == self.first), high - (high == self.last)
+        spend(_STEP_COST * (1 + (high - low).height_bits() / 100))
         ar = Models(bits)
         value = self.model(ar, low, high)
         if isinstance(value, Infinity) or type(value) is fmpq:  # a plateau
@@ -257,18 +262,24 @@ class Search:
             for first, last in self.halves(piece, middle):
                 self.open(first, last, piece.bits)
 
-    def undecided(self, reason: str) -> Exception:
+    def undecided(self, reason: str, is_final: bool = False) -> Exception:
         """More digits may settle it. But each attempt is a whole search, so there are few."""
-        return Unresolved(reason) if self.bits < _MOST_BITS else Refused(f"not decided: {reason}")
+        if is_final or self.bits >= _MOST_BITS:
+            return Refused(f"not decided: {reason}")
+        return Unresolved(reason)
 
     def tolerance(self) -> arb:
         return self.scale * power_of_two(-self.bits) + 8 * self.noise
 
-    def is_tiny(self, piece: Piece) -> bool:
-        width = arb(piece.high - piece.low)
-        reach = arb(min(max(abs(piece.low), abs(piece.high)), self.last - self.first))
+    def is_deep(self, piece: Piece) -> bool:
+        """Whether it has been halved thousands of times, as only a piece beside 0 can be."""
         least = arb(self.last - self.first).min(1) * power_of_two(-4 * self.bits - 2000)
-        return not self.is_whole and (width < reach * power_of_two(-self.bits - 8) or width < least)
+        return arb(piece.high - piece.low) < least
+
+    def is_tiny(self, piece: Piece) -> bool:
+        reach = arb(min(max(abs(piece.low), abs(piece.high)), self.last - self.first, ONE))
+        is_narrow = arb(piece.high - piece.low) < reach * power_of_two(-self.bits - 8)
+        return not self.is_whole and (is_narrow or self.is_deep(piece))
 
     def run(self) -> None:
         self.visit(self.first)
@@ -277,13 +288,15 @@ class Search:
         deadline, steps = WORK.spent + _PATIENCE, 0
         while self.heap and not -self.heap[0].rank < self.best:
             piece, steps = heapq.heappop(self.heap), steps + 1
+            spend(_STEP_COST)
             if piece.is_finite and not self.best < spans.INFINITY:
                 continue
             gap = -piece.rank - (piece.floor if self.locates else self.best)
             if gap <= self.tolerance() or (gap.is_finite() and self.is_tiny(piece)):
                 self.flat.append(piece)
             elif self.is_tiny(piece):
-                raise self.undecided(f"it has no bound near {self.where(piece.low)}, as at a pole")
+                reason = f"it has no bound near {self.where(piece.low)}, as at a pole"
+                raise self.undecided(reason, is_final=self.is_deep(piece))
             elif WORK.spent < deadline or (steps < 40 * self.bits and len(self.heap) < 400):
                 self.narrow(piece)
             elif (

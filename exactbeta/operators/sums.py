@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from flint import ctx, fmpq
 
+from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.dual import Dual, slope_of
 from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
-from exactbeta.support.work import extra_bits, spend
+from exactbeta.support.work import extra_bits, one_of, spend
 
-from .body import Body, Fixed, Operator, moving
+from .body import Body, Fixed, Operator, moving, vast
 from .laws import BINOMIAL, Law
 
 if TYPE_CHECKING:
@@ -103,8 +104,6 @@ class _Sum(Operator):
         return (args[0], args[1]) if self.law is None else (ar.integer(0), args[0])
 
     def _by_blocks(self, *args: Enclosure) -> Enclosure:
-        from exactbeta.arithmetic.ball import BALL
-
         from .binomial_window import windowed_mean
         from .blocks import SHORT, BlockSum, Weighted
         from .terms import Terms
@@ -120,7 +119,8 @@ class _Sum(Operator):
                 is_long = self.law is BINOMIAL and not is_short
                 if is_long and (mean := windowed_mean(terms, last, bits)) is not None:
                     return mean
-            return BlockSum(terms, first, last, bits, SHORT).value()
+            with vast(fmpq(last - first)):
+                return BlockSum(terms, first, last, bits, SHORT).value()
 
     def _each(
         self, ar: Arithmetic[Any], first: int, last: int, args: Sequence[Any]
@@ -130,9 +130,11 @@ class _Sum(Operator):
         for k, weight in zip(range(first, last + 1), self._weights(ar, last, args), strict=False):
             spend(_TERM_COST)
             try:
-                yield function(ar, ar.integer(k)) * weight
+                with one_of(last - first + 1):
+                    term = function(ar, ar.integer(k)) * weight
             except DomainError as error:
-                raise located(error, f"at {self.body.variable} = {k}") from None
+                raise located(error, f"at {self.body.variable} = {BALL.shown(fmpq(k))}") from None
+            yield term
 
     def _weights(self, ar: Arithmetic[Any], n: int, args: Sequence[Any]) -> Iterator[Any]:
         if self.law is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.batch import Vector, each
@@ -13,8 +13,8 @@ from exactbeta.arithmetic.model.numbers import Value
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, Refused, Unresolved, located
-from exactbeta.support.work import OutOfWork, spend
+from exactbeta.support.errors import DomainError, NoModel, Refused, Unresolved, located
+from exactbeta.support.work import OutOfWork, product_cost, spend
 
 from .body import Body, Fixed
 
@@ -22,6 +22,8 @@ _TERM_COST = 1.0  # nominal microseconds for a term of a batch, besides its func
 
 
 class Terms:
+    needs_models = False  # as over a real interval, whose points cannot be taken one by one
+
     def __init__(self, body: Body, captured: Sequence[Enclosure]) -> None:
         self.body, self.captured = body, captured
         self.function = body.fix(BALL, *captured)
@@ -62,7 +64,7 @@ class Terms:
 
     def run(self, first: int, last: int) -> list[Any]:
         """The values at these whole numbers and those between: rationals, balls or infinities."""
-        spend((last - first + 1) * _TERM_COST)
+        spend((last - first + 1) * (_TERM_COST + product_cost(ctx.prec)))
         counts = Vector.counting(first, last)
         values: list[Any] = each(
             lambda ar, at: self.function(ar, at[""]), {"": counts}, len(counts.items)
@@ -84,7 +86,7 @@ class Terms:
         except (Unresolved, DomainError):
             return None
         except Refused as error:  # such as a bound whose exponent is past the limit
-            if isinstance(error, OutOfWork):
+            if isinstance(error, OutOfWork) or (type(error) is NoModel and self.needs_models):
                 raise
             return None
         return value

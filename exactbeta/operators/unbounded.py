@@ -15,7 +15,7 @@ from exactbeta.arithmetic.exact.forms import ZERO, Form, Value, atom, evaluate_f
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Model
-from exactbeta.kernels.balls import ONE, magnitude
+from exactbeta.kernels.balls import ONE, dyadic, magnitude
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, Primitive, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
@@ -154,7 +154,8 @@ def supremum(
     if tail.side > 0 or isinstance(limit, Infinity):
         # It falls for good below a value that it takes.
         ball = arb(collapsed(evaluate_form(best, BALL) if isinstance(best, mpq | Form) else best))
-        later = above(_constant((ball - abs(ball) / 2**60).lower().fmpq()))
+        level = (ball - abs(ball) / 2**60).lower()
+        later = above(_constant(level if (short := dyadic(level)) is None else short))
         if later.side >= 0:
             raise Unresolved("the largest value cannot be told from the limit")
         return largest(max(tail.far, later.far), locates)

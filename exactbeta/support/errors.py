@@ -39,6 +39,10 @@ class NoExpansion(Refused):
     """A part of an expression has no expansion in powers and logarithms that is known."""
 
 
+class NoModel(Refused):
+    """A part of an expression has no bound over any range, however narrow."""
+
+
 class Unresolved(Refused):
     """This precision cannot settle a sign or a branch. The rounding loop retries."""
 

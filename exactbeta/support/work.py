@@ -15,6 +15,8 @@ from . import limits
 from .errors import Refused
 
 V = TypeVar("V")
+_TOO_LONG = "it would take more than the limit of about an hour of work"
+_TOO_LONG_FOR_A_SIGN = "it would take more than the limit of a few seconds for a sign or a form"
 
 
 class OutOfWork(Refused):
@@ -51,13 +53,14 @@ class Memo:
 class Work:
     """Work is in nominal microseconds, estimated before it is done, and never read off a clock."""
 
-    __slots__ = ("allowance", "budget", "ceiling", "lock", "memo", "spent")
+    __slots__ = ("allowance", "budget", "ceiling", "lock", "memo", "repeats", "spent")
 
     def __init__(self) -> None:
         self.lock, self.memo = threading.RLock(), Memo()
         self.spent = 0.0  # since the innermost scope began
         self.allowance = math.inf  # past it, a value is refused
         self.ceiling = math.inf  # past it, the work is handed back to the caller
+        self.repeats = 1.0  # how many times the loops around the present step will take its like
         self.budget = 0  # digits allowed to the closed form that is being built
 
     def spend(self, cost: float) -> None:
@@ -65,12 +68,7 @@ class Work:
         if spent > self.ceiling:
             raise Postponed
         if spent > self.allowance:
-            limit = (
-                "about an hour of work"
-                if spent > limits.WORK
-                else "a few seconds for a sign or a form"
-            )
-            raise OutOfWork(f"it would take more than the limit of {limit}")
+            raise OutOfWork(_TOO_LONG if spent > limits.WORK else _TOO_LONG_FOR_A_SIGN)
 
 
 WORK = Work()
@@ -110,6 +108,29 @@ class scope:
         ctx.prec, ctx.cap, spent, work.allowance, work.ceiling, work.budget = self.saved
         work.spent += spent
         work.lock.release()
+
+
+class one_of:
+    """One of `count` like steps, in a `with` block. It is refused if they could not all be taken.
+
+    So loops inside loops are refused at their first step, and not after an hour.
+    """
+
+    __slots__ = ("count", "saved")
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def __enter__(self) -> None:
+        work = WORK
+        self.saved = work.allowance, work.repeats
+        work.repeats *= min(self.count, limits.WORK)
+        work.allowance = min(work.allowance, work.spent + limits.WORK / work.repeats)
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if type(error) is OutOfWork and WORK.allowance < min(WORK.spent, self.saved[0]):
+            error.args = (_TOO_LONG,)
+        WORK.allowance, WORK.repeats = self.saved
 
 
 class extra_bits:

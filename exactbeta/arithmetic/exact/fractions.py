@@ -79,6 +79,9 @@ class Fraction:
         for part in {part for row in rows for part in row}:
             counts, pair = [row.get(part, 0) for row in rows], self._pair(part)
             low, high = min(0, *counts), max(0, *counts)
+            # A base is raised to its power, and a gcd is dense in the degrees that it spans.
+            degree = (high - low) * (part[0].primitive is BASE) + (max(counts) - min(counts)) ** 2
+            spend(min(degree, 10**100) / 100)
             power = cache(lambda k, x=pair, i=low, j=high: x[0] ** (k - i) * x[1] ** (j - k))
             polys, below = (
                 [x * power(k) for x, k in zip(polys, counts, strict=True)],

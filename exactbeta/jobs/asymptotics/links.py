@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from exactbeta.api.real import Real
 from exactbeta.arithmetic.asymptotic.arithmetic import with_series
@@ -17,7 +17,7 @@ from exactbeta.expression.binders import CLAUSES, Binder, binding
 from exactbeta.expression.evaluation import evaluate
 from exactbeta.expression.terms import Node, Term, bind, operate
 from exactbeta.kernels.simplest import simplest
-from exactbeta.operators.body import Body
+from exactbeta.operators.body import Body, vast
 from exactbeta.operators.search import Search
 from exactbeta.operators.signs import BY_MODEL, BY_SERIES, BY_VALUE, Walk, enclosing
 from exactbeta.operators.terms import Terms
@@ -101,26 +101,30 @@ def _stated(name: str, series: Series) -> str:
     )
 
 
+def _counts(low: int, high: int | None = None) -> str:
+    """Python will not print an int of thousands of digits."""
+    return f"{fmpz(low)}" if high is None or high == low else f"{fmpz(low)}..{fmpz(high)}"
+
+
 def _account(name: str, walk: Walk, tail: Tail | None, is_proved: bool) -> list[str]:
-    lines = [
-        f"{name} = {low}{f'..{high}' * (high > low)}: {_HOW[how]}" for how, low, high in walk.done
-    ]
+    lines = [f"{name} = {_counts(low, high)}: {_HOW[how]}" for how, low, high in walk.done]
     if len(lines) > 8:
-        lines[4:-3] = [f"{name} = {walk.done[4][1]}..{walk.done[-4][2]}: by these means in turn."]
+        counts = _counts(walk.done[4][1], walk.done[-4][2])
+        lines[4:-3] = [f"{name} = {counts}: by these means in turn."]
     if tail is None or (series := tail.series) is None:
         return lines + (
-            [f"{name} >= {tail.far}: the gap is constant."] if tail and is_proved else []
+            [f"{name} >= {_counts(tail.far)}: the gap is constant."] if tail and is_proved else []
         )
     if any(how == BY_SERIES for how, *_ in walk.done):
         lines.append(
-            f"The expansion: for {name} >= {tail.start}, "
+            f"The expansion: for {name} >= {_counts(tail.start)}, "
             + with_series(lambda ar: _stated(name, series), 0)
             + "."
         )
     if is_proved:
         text = with_series(lambda ar: _stated(name, _trimmed(series, tail.far)), 0)
         lines.append(
-            f"{name} >= {tail.far}: {text}. The first term outweighs all that is negative."
+            f"{name} >= {_counts(tail.far)}: {text}. The first term outweighs all that is negative."
         )
     return lines
 
@@ -162,9 +166,12 @@ def over_whole(link: Link, name: str, first: int, last: int | None) -> Finding:
     if not (reason or stuck):
         return Finding(PROVED, lines)
     reached = walk.done[-1][2] if walk.done else first - 1
-    proved = f"it holds for {name} = {first}..{reached}, but " * bool(walk.done)
+    proved = f"it holds for {name} = {_counts(first, reached)}, but " * bool(walk.done)
     return Finding(
-        UNDECIDED, lines, None, f"{proved}{name} = {reached + 1} is open: {reason or stuck}"
+        UNDECIDED,
+        lines,
+        None,
+        f"{proved}{name} = {_counts(reached + 1)} is open: {reason or stuck}",
     )
 
 
@@ -174,7 +181,7 @@ def _witness(link: Link, name: str, first: Term, last: Term) -> Term | None:
     with scope(_BITS, limits.PROOF_WORK):
         ends = evaluate(first, BALL), evaluate(last, BALL)
         search = Search(Terms(body, ()), ends, False, _BITS // 2, False)
-        with suppress(Refused):
+        with suppress(Refused), vast(ends[1] - ends[0]):
             search.run()
         places = [*search.values, *(simplest(x.low, x.high) for x in (*search.flat, *search.heap))]
         for place in sorted(places, key=fmpq.height_bits):
