@@ -14,6 +14,7 @@ SECTIONS = {
     "expansions": "expansions beside SymPy, and proofs",
     "golden": "golden values beside the usual mpmath recipe",
     "wide": "every quantity, through the API and through table",
+    "forms": "every form of the language, through Python and the command",
     "tables": "two-variable tables on one core, beside a plain Arb script",
     "sums": "users' sums and means, beside a windowed recurrence",
     "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
