@@ -4,11 +4,13 @@ import random
 from fractions import Fraction
 
 import pytest
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx, fmpq
 from numbers_for_tests import ball, q
 
 import exactbeta as xb
 from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.numbers import Block, Model
+from exactbeta.operators.concave import concave_top
 from exactbeta.operators.terms import Terms
 
 # Each has a series for 1 < x < 2, with x as it is and bent.
@@ -70,3 +72,16 @@ def test_a_model_holds_the_values(text, x):
         off.append(max(abs(model.poly(t) - value).mid() for t, value in points) > arb(2) ** -250)
         narrow.append(model.error < 1e-6 * max(abs(value).mid() for _, value in points))
     assert text in ROUGH or (any(off) and narrow[-1])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_top_lies_outside_the_reach_of_a_concave_model(seed):
+    """At worst the whole error is added just outside, and taken off at the place itself."""
+    draw, ctx.prec = random.Random(seed), 100
+    poly = arb_poly([5, draw.uniform(-1, 1), -1, draw.uniform(-0.02, 0.02) * (seed % 2)])
+    error = arb(10) ** -draw.randrange(3, 20)
+    place, reach = concave_top(Model(Block(50), poly, error, (fmpq(0), fmpq(9))))
+    assert reach < 3 * error.sqrt()
+    for side in (-1, 1):
+        assert poly(place + side * reach) + error < poly(place) - error
+    assert concave_top(Model(Block(50), -poly, error, (fmpq(-9), fmpq(0)))) is None

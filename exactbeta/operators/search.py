@@ -17,17 +17,19 @@ from exactbeta.arithmetic.dual import slope_of
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Model, Value, span_of
-from exactbeta.kernels.balls import ONE, ZERO, power_of_two
+from exactbeta.kernels.balls import ONE, ZERO, magnitude, power_of_two
 from exactbeta.kernels.simplest import simplest
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Formula, Infinity, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
 from exactbeta.support.work import WORK, one_of, spend
 
+from .concave import concave_top
 from .terms import Terms
 
 _FIRST_BITS = 12  # of a model: enough to drop most pieces
 _SHORT = 24  # whole numbers that are quicker to try than to model
+_WIDE = 256  # the ratio of a piece's ends from which it is split at their geometric mean
 _STEP_COST = 30  # nominal microseconds of Python to narrow or to open a piece with short ends
 _PATIENCE = 4e6  # nominal microseconds, after which a search must be closing in
 _HIGHEST_CONTACT = 7  # derivatives that are tried at a flat end; each costs twice the last
@@ -234,13 +236,23 @@ class Search:
             return [(piece.low, fmpq(middle.floor())), (fmpq(middle.floor() + 1), piece.high)]
         return [(piece.low, middle), (middle, piece.high)]
 
+    def around_top(self, piece: Piece) -> list[tuple[fmpq, fmpq]]:
+        """The part of a concave piece that can hold its largest value, if that is a small part."""
+        if self.is_whole or piece.model is None or (top := concave_top(piece.model)) is None:
+            return []
+        centre, half = (piece.low + piece.high) / 2, (piece.high - piece.low) / 2
+        unit = fmpq(2) ** (magnitude(top[1] * half) - 4)  # which keeps the ends short
+        low, high = (centre + (top[0] + side * top[1]) * half for side in (-1, 1))
+        low, high = (low / unit).floor() * unit, (high / unit).ceil() * unit
+        return [(max(low, piece.low), min(high, piece.high))]
+
     def narrow(self, piece: Piece) -> None:
         low, high, model, top = piece.low, piece.high, piece.model, -piece.rank
         if model is not None and self.is_whole and high - low < _SHORT:
             self.walk(low, high)
         elif model is not None and 8 * (model.error + model.poly[0].rad()) < top - piece.floor:
             length = high - low + self.is_whole
-            for first, last in self.halves(piece, (low + high) / 2):
+            for first, last in self.around_top(piece) or self.halves(piece, (low + high) / 2):
                 line = [
                     (first + last - low - high) / length,
                     (last - first + self.is_whole) / length,
@@ -252,7 +264,9 @@ class Search:
         else:
             # Kinks, poles and edges are mostly at simple fractions, so those are made into ends.
             middle, reach = (low + high) / 2, (high - low) / 16
-            if not self.is_whole:
+            if low > 0 and high > _WIDE * low:  # halving would take long to reach the low end
+                middle = fmpq(2) ** (magnitude(low * high) // 2)
+            elif not self.is_whole:
                 simple = simplest(low, high)
                 middle = (
                     simple
