@@ -128,17 +128,23 @@ def beta_binomial_sf(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     return beta_binomial_cdf(ar, n - k - 1, n, b, a)
 
 
-@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE)
+def _first_past(ar: Arithmetic[T], level: T, side: int, n: T, a: T, b: T) -> T:
+    """The least k at which the sign of beta_binomial_cdf(k,n,a,b) - level is at least `side`."""
+    low, high, mass = ar.integer(-1), n, ar.integer(0)  # the mass is that up to `low`
+    while sign(high - low - 1) > 0:
+        middle = ar[FLOOR]((low + high) / 2)
+        more = mass + summation(ar, body_of(BETA_BINOMIAL.weight), low + 1, middle, n, a, b)
+        low, high, mass = (middle, high, more) if sign(more - level) < side else (low, middle, mass)
+    return high
+
+
+@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE, cancels=1)
 def beta_binomial_quantile(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_cdf(k,n,a,b) >= q."""
-    if not sign(1 - q):
-        return n
-    return _least(ar, lambda k: beta_binomial_cdf(ar, k, n, a, b) - q, n)
+    return _first_past(ar, q, 0, n, a, b) if sign(1 - q) else n
 
 
-@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE)
+@quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE, cancels=1)
 def beta_binomial_isf(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
-    if not sign(1 - q):
-        return ar.integer(0)
-    return _least(ar, lambda k: q - beta_binomial_sf(ar, k, n, a, b), n)
+    return n - _first_past(ar, q, 1, n, b, a) if sign(1 - q) else ar.integer(0)
