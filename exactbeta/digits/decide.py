@@ -28,7 +28,8 @@ _GUARD = 20  # about one value in a million needs a second attempt
 
 
 def first_precision(lattice: Lattice) -> int:
-    return max(lattice.bits() + _GUARD, 64)
+    bits = lattice.bits()  # longer series lose more, and under 1% more bits costs next to nothing
+    return max(bits + _GUARD + bits // 128, 64)
 
 
 def _term(subject: Subject) -> Term:
