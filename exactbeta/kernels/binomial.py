@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from exactbeta.support import limits
-from exactbeta.support.work import MEMO, extra_bits, function_cost, product_cost, spend
+from exactbeta.support.work import MEMO, extra_bits, function_cost, product_cost, series_cost, spend
 
 from .balls import LN2, Scalar, identity, magnitude, rough
 from .binomial_factorial import exact_bits, mean_by_factorials
-from .binomial_moments import mean_by_moments
+from .binomial_moments import mean_by_moments, moments_cost
 from .binomial_sum import BLOCK, mean_by_sum
 from .summands import Summand
 
@@ -21,12 +20,6 @@ class Plan(NamedTuple):
     method: Callable[[Summand, int, Scalar, Scalar, int], arb]
     size: int  # the method's last argument
     guard: int  # the bits that it loses
-
-
-def _series_cost(length: int, bits: int) -> float:
-    """Nominal microseconds for one quotient of power series, as measured from 40 to 8,000 terms."""
-    size = length * (bits + 300)
-    return math.inf if size > limits.SERIES_BITS else float(size**1.1 / 480)
 
 
 def _by_sum(n: int, p: Scalar, q: Scalar, bits: int) -> Plan:
@@ -47,9 +40,7 @@ def _by_moments(n: int, p: Scalar, bits: int) -> Plan | None:
         # The last term allows for the skew of the count, which the Gaussian estimate ignores.
         order = max(2.0, 2 * bits * LN2 / (gain - math.exp((1 - gain) / 2) / 2))
     even = 2 * math.ceil(order / 2 + 0.5)
-    # Its series are badly scaled, so they cost nearly as much as they would term by term.
-    cost = 3 * _series_cost(even, bits) + even * even * product_cost(bits) / 12
-    return Plan(40 + cost + 6 * function_cost(bits), mean_by_moments, even, 0)
+    return Plan(40 + moments_cost(even, bits) + 6 * function_cost(bits), mean_by_moments, even, 0)
 
 
 def _by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan | None:
@@ -71,7 +62,7 @@ def _by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan 
         < nats + min(a, order * math.log(a + 2)) + 8
     ):
         return None  # q^n matters
-    cost = _series_cost(order, exact_bits(g, order) or bits) + 3 * order * product_cost(bits)
+    cost = series_cost(order, exact_bits(g, order) or bits) + 3 * order * product_cost(bits)
     return Plan(10 + cost + 4 * function_cost(bits), mean_by_factorials, order, 0)
 
 

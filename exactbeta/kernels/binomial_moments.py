@@ -6,6 +6,8 @@ from typing import Any
 
 from flint import arb, arb_poly, arb_series, ctx
 
+from exactbeta.support.work import product_cost, series_cost
+
 from .balls import Scalar, plus_minus
 from .summands import Summand
 
@@ -16,6 +18,11 @@ def padded(series: Any, length: int) -> list[Any]:
         raise RuntimeError("flint.ctx.cap was changed during a computation")
     coefficients: list[Any] = series.coeffs()
     return coefficients + [arb(0)] * (length - len(coefficients))
+
+
+def moments_cost(order: int, bits: int) -> float:
+    """Their series are badly scaled, so they cost a good part of what they would term by term."""
+    return 3 * series_cost(order, bits) + order * order * product_cost(bits) / 12
 
 
 def central_moments(n: int, p: Scalar, q: Scalar, order: int) -> list[arb]:

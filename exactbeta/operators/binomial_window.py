@@ -11,10 +11,10 @@ from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import norm, span_of
 from exactbeta.kernels.balls import LN2, Scalar, magnitude, plus_minus, power_of_two
-from exactbeta.kernels.binomial_moments import central_moments
+from exactbeta.kernels.binomial_moments import central_moments, moments_cost
 from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Infinity
-from exactbeta.support.work import extra_bits
+from exactbeta.support.work import extra_bits, spend
 
 from .blocks import LONGEST_RUN, Weighted, model_price
 from .terms import Terms
@@ -66,6 +66,7 @@ def by_moments(
     degree = len(model.poly) - 1
     if not degree * (variance + reach / 3) < reach * reach:  # or the bound outside would not hold
         return None
+    spend(moments_cost(degree, ctx.prec))
     scaled = (
         moment / reach**j for j, moment in enumerate(central_moments(n, p, q, max(degree, 2)))
     )

@@ -159,3 +159,9 @@ def product_cost(prec: int) -> float:
 def function_cost(prec: int) -> float:
     """Nominal microseconds for one logarithm or exponential."""
     return 0.3 + float((prec / 370) ** 1.55)
+
+
+def series_cost(length: int, prec: int) -> float:
+    """Nominal microseconds for one quotient of power series, as measured from 40 to 8,000 terms."""
+    size = length * (prec + 300)
+    return math.inf if size > limits.SERIES_BITS else float(size**1.1 / 480)
