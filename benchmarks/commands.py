@@ -18,7 +18,24 @@ COMMANDS = [
     "audit cdf --from tables/golden/cdf.csv --against cdf --float binary64",
     "cache info",
 ]
-EXPENSIVE = "table redundancy n=1e4..1e9:*10 p=0.13,0.2,0.37,0.45,0.49 --digits 1000"
+CACHED = [
+    "table redundancy n=1e4..1e9:*10 p=0.13,0.2,0.37,0.45,0.49 --digits 1000",
+    "table cdf(x,1e6+1/3,2e6+1/7) x=0.332..0.333:1e-6 --digits 500 --jobs 1",  # 3 ms a cell
+]
+
+
+def _cache(command):
+    with tempfile.TemporaryDirectory() as folder:
+        args, without, cold = command.split(), [], []
+        for run in "123":
+            without.append(command_seconds(*args, "--no-cache", repeat=1))
+            cold.append(command_seconds(*args, repeat=1, EXACTBETA_CACHE=f"{folder}/{run}"))
+        warm = command_seconds(*args, EXACTBETA_CACHE=f"{folder}/1")
+    print(
+        f"\n`{command}`: {min(without):.2f} s without the cache; {min(cold):.2f} s cold"
+        f" ({min(cold) / min(without) - 1:+.0%}); {warm:.2f} s warm"
+        f" ({min(without) / warm:.0f}x)."
+    )
 
 
 def main():
@@ -30,13 +47,5 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree("tables", Path(folder, "tables"))
         row("`build`", ms(command_seconds("build", copy, repeat=1)), "-")
-        args, without, cold = EXPENSIVE.split(), [], []
-        for run in "123":
-            without.append(command_seconds(*args, "--no-cache", repeat=1))
-            cold.append(command_seconds(*args, repeat=1, EXACTBETA_CACHE=f"{folder}/{run}"))
-        warm = command_seconds(*args, EXACTBETA_CACHE=f"{folder}/1")
-    print(
-        f"\n`{EXPENSIVE}`: {min(without):.2f} s without the cache; {min(cold):.2f} s cold"
-        f" ({min(cold) / min(without) - 1:+.0%}); {warm:.2f} s warm"
-        f" ({min(cold) / warm:.0f}x)."
-    )
+    for command in CACHED:
+        _cache(command)

@@ -1,6 +1,8 @@
+import random
 import shutil
 import subprocess
 import tempfile
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -85,9 +87,27 @@ def _compare(digits, boost):
         )
 
 
+def _small_shapes():
+    draw, ratios = random.Random("small shapes"), {name: [] for name in PEERS}
+    while len(ratios["cdf"]) < 60:
+        a, b = (Fraction(round(10 ** draw.uniform(1.5, 4.3)), 100) for _ in "ab")
+        q = Fraction(draw.randrange(1, 1000), 10 ** draw.choice([3, 3, draw.randrange(4, 40)]))
+        x = Fraction(xb.quantile(q, a, b).digits(3))
+        for name, args in {"cdf": (x, a, b), "quantile": (q, a, b)}.items() if 0 < x < 1 else ():
+            ours = seconds(lambda f=getattr(xb, name), args=args: f(*args).digits(50), budget=0.02)
+            theirs = seconds(partial(peers.in_arb, PEERS[name][0], args, 50), budget=0.02)
+            ratios[name].append(theirs / ours)
+    for name, found in ratios.items():
+        print(
+            f"`{name}` over Arb at 60 seeded points with shapes from 0.3 to 200, at 50 digits:"
+            f" {geometric_mean(found):.2f}x in geometric mean, {min(found):.2f}x at worst."
+        )
+
+
 def main():
     print(f'"-" is a failure, a wrong answer or over {FAILED:g} s, and counts as {FAILED:g} s.\n')
     with tempfile.TemporaryDirectory() as folder:
         boost = _compile_boost(folder)
         for digits in (50, 1000):
             _compare(digits, boost)
+    _small_shapes()
