@@ -54,16 +54,17 @@ def _boost_seconds(program, name, args, digits, expected):
         return None
 
 
+def _ours(name, args, digits):
+    return getattr(xb, name)(*args).digits(digits)
+
+
 def _compare(digits, boost):
     header(f"{digits} digits, ms", "exactbeta", "Arb", "mpmath", "speed-up", "Boost", "speed-up")
     ratios, over_boost, where_boost_works = [], [], []
     for case in CASES:
         name, _, rest = case.partition("(")
         args = [xb.Real(x).exact().fraction() for x in rest[:-1].split(",")]
-
-        def call(name=name, args=args):
-            return getattr(xb, name)(*args).digits(digits)
-
+        call = partial(_ours, name, args, digits)
         expected, ours = call(), seconds(call)
         runners = zip((peers.in_arb, peers.in_mpmath), PEERS[name], strict=True)
         theirs = [peer_seconds(partial(run, f, args, digits), expected) for run, f in runners]
@@ -94,7 +95,7 @@ def _small_shapes():
         q = Fraction(draw.randrange(1, 1000), 10 ** draw.choice([3, 3, draw.randrange(4, 40)]))
         x = Fraction(xb.quantile(q, a, b).digits(3))
         for name, args in {"cdf": (x, a, b), "quantile": (q, a, b)}.items() if 0 < x < 1 else ():
-            ours = seconds(lambda f=getattr(xb, name), args=args: f(*args).digits(50), budget=0.02)
+            ours = seconds(partial(_ours, name, args, 50), budget=0.02)
             theirs = seconds(partial(peers.in_arb, PEERS[name][0], args, 50), budget=0.02)
             ratios[name].append(theirs / ours)
     for name, found in ratios.items():
