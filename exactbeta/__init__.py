@@ -13,7 +13,7 @@ import builtins
 from importlib import import_module
 from importlib.util import find_spec
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "support.errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
