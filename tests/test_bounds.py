@@ -14,6 +14,7 @@ from numbers_for_tests import BARE, ball, log_uniform, q
 import exactbeta as xb
 from exactbeta.kernels import tail_taylor, tails
 from exactbeta.kernels.beta_point import BetaPoint as Point
+from exactbeta.kernels.binomial import binomial_mean
 from exactbeta.kernels.binomial_factorial import mean_by_factorials
 from exactbeta.kernels.binomial_moments import mean_by_moments
 from exactbeta.kernels.binomial_sum import mean_by_sum
@@ -92,6 +93,32 @@ def test_binomial_factorials_where_small_counts_and_large_shapes_matter(seed):
         mean = mean_by_factorials(summand, n, p, 1 - p, order)
         assert mean.is_finite() == (order * (1 - p) < n * p)
         assert mean.contains(full_mean(g, n, p)) or not mean.is_finite()
+
+
+def test_the_factorial_series_has_no_bound_below_order_2():
+    assert not mean_by_factorials(LogGamma(fmpq(10**6)), 10**20, q("1/2"), q("1/2"), 1).is_finite()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_whichever_method_is_planned_holds_the_mean(seed):
+    """Against Taylor's formula of the third order, whose error is far smaller at these n."""
+    draw = random.Random(seed)
+    for _ in range(150):
+        n, p = 10 ** draw.randrange(25, 130), fmpq(draw.randrange(1, 100), 100)
+        a, bits = fmpq(10) ** draw.randrange(-3, len(str(n)) + 3), draw.randrange(64, 150)
+        ctx.prec = 1000
+        x, variance = arb(n * p + a), n * p * (1 - p)
+        true = x.lgamma() + variance * (arb(2).zeta(x) / 2 - (1 - 2 * p) * arb(3).zeta(x) / 3)
+        ctx.prec = bits
+        mean = binomial_mean(LogGamma(a), n, p, 1 - p)
+        assert mean.contains(true)
+        assert mean.rel_accuracy_bits() > bits - 16
+
+
+def test_a_large_prior_at_a_huge_n():
+    """The references are from the same formula, in mpmath."""
+    assert xb.redundancy("1e20", "1/2", "1e9", "1e9").digits(5) == "11.818"
+    assert xb.redundancy("1e60", "1/2", "1e58", "1e58").digits(20) == "1.4757167379307903368"
 
 
 def test_the_factorial_series_allows_for_the_count_0():

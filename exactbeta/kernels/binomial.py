@@ -50,8 +50,8 @@ def _by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan 
         return None
     order, nats = 1, bits * LN2 - math.log(mean)  # g is about as large as the mean
     surplus = max(magnitude(n * p) * LN2 - 235, 0)  # what `rough` cut off
-    log_size = -math.log(mean)
-    while log_size + 2 * math.log(order) > -nats:
+    log_size = math.log(max(a, 1))
+    while order < 2 or log_size + 2 * math.log(order) > -nats:
         step = 2 + order // 8
         middle, order = order + step / 2, order + step
         if 1.2 * order * rough(q) > mean:  # the terms have nearly stopped falling

@@ -61,9 +61,9 @@ def _for_trials(g: Summand, n: int, order: int) -> tuple[arb_poly, arb, arb]:
 
 
 def mean_by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, order: int) -> arb:
-    """E g(K) from the terms below `order` >= 2, with the bound on all that is left out."""
+    """E g(K) from the terms below `order`, with the bound on all that is left out."""
     mean, inverse = n * p, arb(ONE / p)
-    if not order * q < mean:  # or the terms' means are not known
+    if not (order >= 2 and order * q < mean):  # or the bound does not hold
         return arb("nan")
     series, weight, psi = _for_trials(g, n, order)
     first = fmpq(2 - g.power, 2) - g.a  # h_1
@@ -72,4 +72,5 @@ def mean_by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, order: int) -> 
     top = int(arb(g.a).upper().ceil().fmpz()) + g.power - 1
     most = comb(top, min(order, top // 2))
     cut = most * order * order * weight * inverse ** (order - 1)
-    return total + plus_minus(cut + arb(q) ** n * (abs(g.at(0)) + most * (2 * order + 4)))
+    none = (n * (arb(-p).log1p() if arb(p) < 0.5 else log(q))).exp()  # q^n
+    return total + plus_minus(cut + none * (abs(g.at(0)) + most * (2 * order + 4)))
