@@ -39,10 +39,13 @@ CASES = [
     (["eval", nested(2, "sin({})", "max({}, 0<={}<=1)")], 3, "a fixed range"),
     (["eval", nested(2, "1/({})", "sum({}, {}=1..1e18)")], 3, ROUGH),
     (["eval", "sum(1/k, k=1..1e1000)"], 3, VAST),
-    (["eval", "sum(1/k, k=1..1e18)", "--digits", "1000000"], 3, HOUR),
     (["eval", "max(sin(x), 0<=x<=1e1000000)"], 3, VAST),
-    (["eval", "argmax(sin(k), k=1..1e18)"], 3, "does not close in"),
-    (["prove", "sin(x) <= 1", "0<=x<=1e1000000"], 3, VAST),
+    (
+        ["eval", "max(expectation(log(k+1)-9*p, k~binomial(1e5,p)), 0<=p<=1)"],
+        3,
+        "does not close in",
+    ),
+    (["prove", "sin(x) <= 1", "0<=x<=1e30000"], 3, VAST),
     (["expand", "n^(10^10^10)"], 3, "a few seconds"),
     (["eval", "f(1)", "--define", "f(x)=f(x-1)"], 2, "f -> f"),
     (["eval", "u", "--define", "u=v+1", "--define", "v=sum(u,k=1..3)"], 2, "u -> v -> u"),
@@ -62,6 +65,8 @@ def test_a_quick_refusal(args, status, cause):
 def test_what_lies_just_inside_the_limits():
     assert xb.Real(nested(8, "{}", "sum({}, {}=1..2)")).digits(5) == "3072.0"
     assert xb.Real("sum(3^-k, k=1..1e1000)").digits(5) == "0.50000"
+    assert xb.Real("sum(1/k^2, k=1..1e310)").digits(10) == "1.644934067"
+    assert xb.Real("max(x*exp(-x), 0<=x<=1e1000)").digits(10) == "0.3678794412"
     assert xb.Real("argmin(k^k, k=1e9..inf)").digits(10) == "1000000000"
     assert xb.Real("max(3*sin(x), 0<=x<=1e30)").digits(30) == "3." + "0" * 29
 

@@ -61,3 +61,9 @@ def test_a_mean_of_ones_own_to_2500_digits_is_taken_term_by_term():
         true += weight / (k + 2)
         weight *= fmpq(10_000 - k, k + 1)
     assert_digits(xb.expectation(lambda k: 1 / (k + 2), 10_000, "1/2"), true, 2500)
+
+
+def test_a_sum_that_falls_fast_leaves_out_its_far_terms_at_5000_digits():
+    ctx.prec = 16_700
+    true = sum(arb(-k * k).exp() for k in range(110))
+    assert_digits(xb.Real("sum(exp(-k^2), k=0..1e5)"), true, 5000)

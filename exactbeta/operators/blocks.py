@@ -97,7 +97,6 @@ class BlockSum:
     """The sum of the terms from `first` to `last`, to about `bits` bits of their total size."""
 
     def __init__(self, terms: Terms, first: int, last: int, bits: int, short: int) -> None:
-        short *= model_price(bits)
         self.terms, self.bits, self.short, self.is_projected = terms, bits, short, False
         # Exponents such as k ln k cancel, and what is left of them must still be known well.
         self.depth = max(abs(first), abs(last), 1).bit_length() + 12
@@ -190,7 +189,8 @@ class BlockSum:
                 if self.is_rough(longest):  # better to find that out before so dear a run
                     self.project([longest])
             return self.add_run(part.first, part.last)
-        if (model := part.model) is None:
+        model = part.model
+        if model is None or part.last - part.first < self.short * model_price(self.bits):
             return self.halve(part)
         steepness, bits = _steepness(model), self.needed(part)
         gentle = Block(bits).exponential_order / 5.5  # where the series of e^t just does

@@ -74,13 +74,13 @@ def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:
 
 
 @contextmanager
-def vast(length: Enclosure) -> Iterator[None]:
+def vast(length: Enclosure, work: float = limits.VAST_WORK) -> Iterator[None]:
     """Around the work on a range of this length, which is cut short if the range is vast."""
     if magnitude(collapsed(length)) <= limits.VAST_BITS:
         yield
         return
     try:
-        with scope(allowance=limits.VAST_WORK):
+        with scope(allowance=work):
             yield
     except OutOfWork:
         raise Refused(

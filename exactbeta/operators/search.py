@@ -31,7 +31,8 @@ _FIRST_BITS = 12  # of a model: enough to drop most pieces
 _SHORT = 24  # whole numbers that are quicker to try than to model
 _WIDE = 256  # the ratio of a piece's ends from which it is split at their geometric mean
 _STEP_COST = 30  # nominal microseconds of Python to narrow or to open a piece with short ends
-_PATIENCE = 4e6  # nominal microseconds, after which a search must be closing in
+_PATIENCE = 8e6  # nominal microseconds, after which a search must be closing in
+_MOST_LOOSE = 300  # tiny pieces whose bounds stay wide; a jump leaves only one or two
 _HIGHEST_CONTACT = 7  # derivatives that are tried at a flat end; each costs twice the last
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 _LONGEST_WALK = 10**6  # whole numbers that are tried one by one, where models are no help
@@ -264,8 +265,8 @@ class Search:
         else:
             # Kinks, poles and edges are mostly at simple fractions, so those are made into ends.
             middle, reach = (low + high) / 2, (high - low) / 16
-            if low > 0 and high > _WIDE * low:  # halving would take long to reach the low end
-                middle = fmpq(2) ** (magnitude(low * high) // 2)
+            if low >= 0 and high > _WIDE * (low or 1):  # halving would be slow to reach the low end
+                middle = fmpq(2) ** (magnitude((low or 1) * high) // 2)
             elif not self.is_whole:
                 simple = simplest(low, high)
                 middle = (
@@ -299,15 +300,19 @@ class Search:
         self.visit(self.first)
         if self.first < self.last:
             self.open(self.first, self.last, _FIRST_BITS)
-        deadline, steps = WORK.spent + _PATIENCE, 0
+        deadline, steps, loose = WORK.spent + _PATIENCE, 0, 0
         while self.heap and not -self.heap[0].rank < self.best:
             piece, steps = heapq.heappop(self.heap), steps + 1
             spend(_STEP_COST)
             if piece.is_finite and not self.best < spans.INFINITY:
                 continue
             gap = -piece.rank - (piece.floor if self.locates else self.best)
-            if gap <= self.tolerance() or (gap.is_finite() and self.is_tiny(piece)):
+            if gap <= self.tolerance():
                 self.flat.append(piece)
+            elif gap.is_finite() and self.is_tiny(piece):
+                self.flat.append(piece)
+                if (loose := loose + (gap > self.scale / 2**30)) > _MOST_LOOSE:
+                    raise self.stalled(piece)
             elif self.is_tiny(piece):
                 reason = f"it has no bound near {self.where(piece.low)}, as at a pole"
                 raise self.undecided(reason, is_final=self.is_deep(piece))
@@ -320,6 +325,7 @@ class Search:
             ):
                 self.walk(piece.low, piece.high)
             else:
-                raise Refused(
-                    f"not decided: the search does not close in, near {self.where(piece.low)}"
-                )
+                raise self.stalled(piece)
+
+    def stalled(self, piece: Piece) -> Refused:
+        return Refused(f"not decided: the search does not close in, near {self.where(piece.low)}")

@@ -12,6 +12,7 @@ from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, one_of, spend
 
@@ -119,7 +120,8 @@ class _Sum(Operator):
                 is_long = self.law is BINOMIAL and not is_short
                 if is_long and (mean := windowed_mean(terms, last, bits)) is not None:
                     return mean
-            with vast(fmpq(last - first)):
+            # The estimates for series of that order are about 15 times too high.
+            with vast(fmpq(last - first), 15 * limits.VAST_WORK):
                 return BlockSum(terms, first, last, bits, SHORT).value()
 
     def _each(

@@ -25,7 +25,7 @@ CACHE_BYTES = 256 << 20
 # so the same values are refused on every machine.
 WORK = 3600e6  # one attempt at one value
 VAST_BITS = 1024  # a range longer than any float takes thousands of halvings, so it gets only:
-VAST_WORK = 2e6
+VAST_WORK = 4e6
 PROOF_WORK = 60e6  # the whole numbers of one inequality, up to where its expansion takes over
 PROOF_WALK = 1000  # whole numbers that are quicker to try than to look for an expansion
 PATIENCE = 2e6  # retries while a value looks like a zero or a tie that cannot be proven

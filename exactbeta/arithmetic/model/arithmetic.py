@@ -145,6 +145,7 @@ class Models(Arithmetic[Value]):
         """The default: no series, and a range if the record gives one."""
         if not primitive.monotone:
             raise Unresolved(f"{primitive.name} has no bound over a range")
+        spend(10 * _STEP_COST)  # for two values, which count nothing themselves at few digits
         return self.ranging(self.span_by_ends(primitive, *args))
 
     def by_series(
