@@ -131,3 +131,14 @@ def test_the_bound_on_a_central_difference(i, j, x, a, b):
         found = by_differences(i, j, near, (point.a, point.b), small)
         assert found.contains(true.mid()) and found.rad() < 1
         assert abs(found.mid() - true) > abs(true) * 1e-25
+
+
+def test_closed_forms_of_a_tails_slopes_in_a_shape():
+    """I_x(a,2) is x^a (1 + a - a x), and I_x(2,b) is 1 less that at 1 - x."""
+    ln2 = xb.log(2)
+    for text, true in [
+        ("derivative(cdf(1/2,a,2), a=1)", (1 - 3 * ln2) / 4),
+        ("derivative(cdf(1/2,2,b), b=1)", (3 * ln2 - 1) / 4),
+        ("derivative(derivative(cdf(1/2,a,2), a), a=1)", (3 * ln2 - 2) * ln2 / 4),
+    ]:
+        assert str(xb.Real(text).exact()) == str(true.exact())
