@@ -45,30 +45,30 @@ def _by_moments(n: int, p: Scalar, bits: int) -> Plan | None:
 
 def _by_factorials(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan | None:
     """The least order, in steps of an eighth so that cells share, whose bound is near 2^-bits."""
-    a, mean, rate = rough(g.a), rough(n * p), rough(p)
+    a, mean, rate, rest = rough(g.a), rough(n * p), rough(p), rough(q)
     if not 2 * a < mean or a == 1e100:  # the largest that `rough` gives
         return None
     order, nats = 1, bits * LN2 - math.log(mean)  # g is about as large as the mean
+    spare = mean / rate * -math.log1p(-min(rate, 1 - 1e-16)) - nats - 8  # by which q^n is smaller
+    if spare < 0:
+        return None
     surplus = max(magnitude(n * p) * LN2 - 235, 0)  # what `rough` cut off
     log_size = math.log(max(a, 1))
     while order < 2 or log_size + 2 * math.log(order) > -nats:
         step = 2 + order // 8
         middle, order = order + step / 2, order + step
-        if 1.2 * order * rough(q) > mean:  # the terms have nearly stopped falling
+        if 1.2 * order * rest > mean:  # the terms have nearly stopped falling
             return None
         log_size += step * (math.log(max(middle, a - middle) / (mean + middle * rate)) - surplus)
-    if (
-        mean / rate * -math.log1p(-min(rate, 1 - 1e-16))
-        < nats + min(a, order * math.log(a + 2)) + 8
-    ):
-        return None  # q^n matters
+    if spare < min(a, order * math.log(a + 2)):  # the h_j that q^n multiplies are that large
+        return None
     cost = series_cost(order, exact_bits(g, order) or bits) + 3 * order * product_cost(bits)
     return Plan(10 + cost + 4 * function_cost(bits), mean_by_factorials, order, 0)
 
 
 def plan(g: Summand, n: int, p: Scalar, q: Scalar, bits: int) -> Plan:
     best = _by_sum(n, p, q, bits)
-    if best.cost < 200:  # up to there a table, which shares the sum's blocks, is quicker by them
+    if best.cost < 300:  # up to there a table, which shares the sum's blocks, is quicker by them
         return best
     # The mean for n - K nearly always goes with this one, and can share the rarer count's series.
     if rough(p) > rough(q) and (shared := plan(g, n, q, p, bits)).method is mean_by_factorials:

@@ -31,19 +31,20 @@ def exact_bits(g: Summand, order: int) -> int | None:
     return bits if bits < ctx.prec else None
 
 
-def _coefficients(g: Summand, order: int) -> list[Scalar]:
+def _coefficients(g: Summand, order: int) -> tuple[list[Scalar], Scalar]:
+    """The h_j times a common denominator, and that denominator."""
     key = ("values", g.key, "h", order, ctx.prec)
-    found: list[Scalar] | None = MEMO.get(key)
+    found: tuple[list[Scalar], Scalar] | None = MEMO.get(key)
     if found is None:
         ctx.cap = max(ctx.cap, order)  # the scope puts it back
         series: Any = fmpq_series if exact_bits(g, order) else arb_series
         a = g.a if series is fmpq_series else arb(g.a)
-        h = series(
-            [*accumulate(((j - a) / j for j in range(1, order)), mul, initial=1)], prec=order
-        )
+        ratios = ((j - a) / j for j in range(1, order))
+        h = series([*accumulate(ratios, mul, initial=1)], prec=order)
         divisor = series([fmpq(1, j + 1) for j in range(order)], prec=order)
         h /= divisor if g.power == 1 else divisor * divisor
-        found = MEMO.keep(key, padded(h, order), order)
+        above, below = (h.numer(), h.denom()) if series is fmpq_series else (h, 1)
+        found = MEMO.keep(key, (padded(above, order), fmpq(below)), order)
     return found
 
 
@@ -52,11 +53,12 @@ def _for_trials(g: Summand, n: int, order: int) -> tuple[arb_poly, arb, arb]:
     key = ("factorial", g.key, n, order, ctx.prec)
     found: tuple[arb_poly, arb, arb] | None = MEMO.get(key)
     if found is None:
-        weights = [arb(1) / (n + 1)]
+        above, below = _coefficients(g, order)
+        weights = [arb(1 / below) / (n + 1)]
         for j in range(2, order):
             weights.append(weights[-1] * (j - 1) / (n + j))
-        series = arb_poly([0, *map(mul, weights, _coefficients(g, order)[2:])])
-        found = MEMO.keep(key, (series, weights[-1], digamma(fmpq(n + 1))), order)
+        series = arb_poly([0, *map(mul, weights, above[2:])])
+        found = MEMO.keep(key, (series, weights[-1] * below, digamma(fmpq(n + 1))), order)
     return found
 
 
