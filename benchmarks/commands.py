@@ -19,7 +19,7 @@ COMMANDS = [
     "cache info",
 ]
 CACHED = [
-    "table redundancy n=1e4..1e9:*10 p=0.13,0.2,0.37,0.45,0.49 --digits 1000",
+    "table redundancy n=1e4..1e9:*10 p=0.13,0.2,0.37,0.45,0.49 --digits 3000",
     "table cdf(x,1e6+1/3,2e6+1/7) x=0.332..0.333:1e-6 --digits 500 --jobs 1",  # 3 ms a cell
 ]
 

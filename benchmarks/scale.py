@@ -1,21 +1,24 @@
-import os
 import subprocess
+import sys
 import tempfile
 import time
 
 from .timing import COMMAND, command_seconds, header, row
 
 EXPENSIVE = "table quantile q=0.01..0.99:0.01 a=1e6+1/3 b=2e6+1/7,3e9 --digits 1000 --no-cache"
+# A child starts with its parent's peak memory, so a small process stands between.
+_STARTER = """import os, subprocess, sys
+process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(process.pid, 0)
+print(usage.ru_maxrss // 1024)
+sys.exit(bool(status))"""
 
 
 def _run(*args):
     """Seconds, and the peak memory of the largest process in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen([COMMAND, *args], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{args[0]} failed")
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss // 1024} MB"
+    peak = subprocess.check_output([sys.executable, "-c", _STARTER, COMMAND, *args])
+    return f"{time.perf_counter() - start:.1f} s, {int(peak)} MB"
 
 
 def main():
