@@ -1,5 +1,6 @@
 """The posterior and coding reports, and the pictures."""
 
+import csv
 import json
 import re
 import sys
@@ -13,6 +14,15 @@ def lines(result):
     return {
         label: values for label, *values in (re.split("  +", x) for x in result.out.splitlines())
     }
+
+
+@pytest.mark.parametrize("args", [("posterior", 750, 1000), ("coding", 128, "1/2", "--heads", 3)])
+def test_a_report_in_csv_has_the_cells_that_it_has_in_json(cli, args):
+    rows = [*csv.DictReader(cli(*args, "--format", "csv").out.splitlines())]
+    expected = json.loads(cli(*args, "--format", "json").out)["rows"]
+    assert [{**row, "expression": ""} for row in rows] == [
+        {**x, "expression": ""} for x in expected
+    ]
 
 
 def test_one_head(cli):

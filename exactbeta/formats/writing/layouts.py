@@ -119,7 +119,7 @@ def _delimited(content: Content, layout: Layout) -> Iterator[str]:
     is_plain = re.compile(r"(?:-?[0-9./]++(?:e-?[0-9]++)?(?:[,\t]|$))++").fullmatch
     for row in content.rows:
         text = delimiter.join(row)
-        if ("(" in text or "-" in text) and not is_plain(text):
+        if content.texts or (("(" in text or "-" in text) and not is_plain(text)):
             text = line(map(escaping.spreadsheet_value, row))[:-1]
         yield text + "\n"
 
