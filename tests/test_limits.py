@@ -45,6 +45,10 @@ CASES = [
         3,
         "does not close in",
     ),
+    (["eval", "expectation(k-3e8, k~binomial(1e9,0.3))"], 3, "too close to zero"),
+    (["eval", "max(x, 0<x<1)"], 2, "LO<=x<=HI"),
+    (["eval", "digamma(1/1001)", "--exact"], 3, "no closed form is known"),
+    (["prove", "log(1+x) <= x", "0<=x<=inf"], 2, "an interval's ends"),
     (["prove", "sin(x) <= 1", "0<=x<=1e30000"], 3, VAST),
     (["expand", "n^(10^10^10)"], 3, "a few seconds"),
     (["eval", "f(1)", "--define", "f(x)=f(x-1)"], 2, "f -> f"),
@@ -67,6 +71,8 @@ def test_what_lies_just_inside_the_limits():
     assert xb.Real("sum(3^-k, k=1..1e1000)").digits(5) == "0.50000"
     assert xb.Real("sum(1/k^2, k=1..1e310)").digits(10) == "1.644934067"
     assert xb.Real("max(x*exp(-x), 0<=x<=1e1000)").digits(10) == "0.3678794412"
+    assert xb.Real("argmax(x*exp(-x/1e350), 0<=x<=1e400)").digits(5) == "1.0000e350"
+    assert xb.Real("sum(floor(k/1e9), k=1..6e11)").digits(15) == f"{10**9 * 600 * 599 // 2 + 600}"
     assert xb.Real("argmin(k^k, k=1e9..inf)").digits(10) == "1000000000"
     assert xb.Real("max(3*sin(x), 0<=x<=1e30)").digits(30) == "3." + "0" * 29
 

@@ -49,13 +49,13 @@ def evaluate(
     from exactbeta.running.columns import Column
     from exactbeta.running.evaluator import Evaluator
     from exactbeta.running.grids import assignments, parse_grids, single_values
-    from exactbeta.running.options import Running
+    from exactbeta.running.options import running_of
 
     text, given = shared.one_expression(arguments)
     definitions = definitions_of(define)
     values = single_values(given, definitions)
     column = Column(text, values, definitions, exact)
-    calculator = Calculator.of(Running(timeout=timeout, cache=cache).checked(), engine)
+    calculator = Calculator.of(running_of({"timeout": timeout, "cache": cache}), engine)
     evaluator = Evaluator([column], list(values), Notation(**numbers), calculator, budget)
     grids = parse_grids(assignments(given), (), definitions)
     evaluator.check_used(values, (name for grid in grids for name in grid.uses))

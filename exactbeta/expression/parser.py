@@ -75,6 +75,7 @@ class Parser:
 
     def unexpected(self, wanted: str) -> InputError:
         got = f"'{clip(self.token)}' at character {self.place + 1}" if self.kind else "the end"
+        got += "; write an interval as LO<=x<=HI" * (self.token in ("<", ">"))
         return InputError(f"cannot read '{clip(self.text)}': expected {wanted}, got {got}")
 
     def take(self, symbol: str) -> bool:

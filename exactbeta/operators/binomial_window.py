@@ -45,7 +45,8 @@ def height(terms: Terms, first: int, last: int) -> arb:
 
 def outside(variance: arb, reach: arb) -> arb:
     """Bernstein's bound on the chance that the count is further than `reach` from its mean."""
-    return 2 * (-reach * reach / (2 * (variance + reach / 3))).exp()
+    with extra_bits(64 - ctx.prec):  # a bound needs few bits
+        return 2 * (-reach * reach / (2 * (variance + reach / 3))).exp()
 
 
 def reach_for(variance: arb, nats: float) -> arb:

@@ -31,7 +31,7 @@ from .terms import Terms
 SHORT = 600  # terms that cost about what a block's two models and their sum do, at 30 digits
 _FEW = 200  # terms that are quicker in one run than in three
 LONGEST_RUN = 4096  # terms that are held at once
-_PROJECTION = 1.5e6  # nominal microseconds after which a sum must show that it can be finished
+_PROJECTION = 3e6  # nominal microseconds after which a sum must show that it can be finished
 
 
 def model_price(bits: int) -> int:

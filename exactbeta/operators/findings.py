@@ -96,7 +96,10 @@ def place_of(search: Search, takes_ties: bool) -> Enclosure:
     if len(rivals) == 1 and (place := pinned(search, low, high)) is not None:
         found: Enclosure = search.x(place)
         return found
-    if len(rivals) == 1 and (high - low) * 1000 < min(search.last - search.first, fmpq(10**9)):
+    whole = search.last - search.first
+    if len(rivals) == 1 and (high - low) * 1000 < (
+        min(whole, fmpq(10**9)) if search.is_whole else whole
+    ):
         if not search.is_whole and search.may_jump(low, high):
             raise search.undecided(
                 f"it may jump at {search.where(low)}, and only approach the extreme"

@@ -184,7 +184,7 @@ class _Sum(Operator):
                 self._each(ar, ar.exact.whole(first), ar.exact.whole(last), args), ar.integer(0)
             )
         if self.law is not BINOMIAL or ar.varies(args[1]) or not ar.varies(last):
-            raise NoExpansion("only short sums, and binomial means at a fixed rate, are expanded")
+            raise NoExpansion("it is a long sum, and not a binomial mean at a fixed rate")
         return centred_mean(ar, self.body, *args)
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:

@@ -1,7 +1,7 @@
 """The keywords that the jobs share."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from exactbeta.digits.notation import Notation, whole_number
 from exactbeta.support.errors import InputError
@@ -33,12 +33,17 @@ class Running(NamedTuple):
     cache: bool = True
     progress: bool = False
 
-    def checked(self) -> "Running":
-        if self.jobs is not None:
-            whole_number("jobs", self.jobs, 1, 1024)
-        if self.timeout is not None and not 1e-6 <= self.timeout <= 1e8:
-            raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {self.timeout}")
-        return self
+
+def running_of(options: Mapping[str, Any]) -> Running:
+    """From the keywords that a function has not used itself."""
+    for name in options.keys() - Running._fields:
+        raise TypeError(f"unexpected keyword argument '{name}'")
+    running = Running(**options)
+    if running.jobs is not None:
+        whole_number("jobs", running.jobs, 1, 1024)
+    if running.timeout is not None and not 1e-6 <= running.timeout <= 1e8:
+        raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {running.timeout}")
+    return running
 
 
 class NumberOptions(TypedDict, total=False):
@@ -58,7 +63,7 @@ class TableOptions(NumberOptions, RunOptions, total=False):
 def split_options(options: TableOptions) -> tuple[Notation, Running]:
     numbers = {key: value for key, value in options.items() if key in Notation.__slots__}
     running = {key: value for key, value in options.items() if key not in numbers}
-    return Notation(**numbers), Running(**running).checked()  # type: ignore[arg-type]
+    return Notation(**numbers), running_of(running)  # type: ignore[arg-type]
 
 
 def as_list(texts: "Expression | Iterable[Expression]") -> list[str]:

@@ -153,7 +153,7 @@ class ExactGamma(ExactElementary):
         if x == 1:
             return -atom(EULER)
         if isinstance(x, Form) or not (m <= _GAUSS_LIMIT and 0 < x < 1):
-            return atom(DIGAMMA, x, opaque=TOO_LARGE if m else UNKNOWN)
+            return atom(DIGAMMA, x, opaque=TOO_LARGE if 0 < m <= _GAUSS_LIMIT else UNKNOWN)
         cotangent = self.sin_pi(HALF - x) / self.sin_pi(x)
         waves = (
             2 * self.sin_pi(HALF - 2 * k * x) * self.log(self.sin_pi(mpq(k, m)))

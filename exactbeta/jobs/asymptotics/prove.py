@@ -108,6 +108,8 @@ def _split(ranges: Grids, definitions: Definitions) -> tuple[list[tuple[str, str
         parts = _chain(text)
         if parts[1::2] != ["<=", "<="] or not re.fullmatch(NAME, parts[2]):
             raise InputError(f"an interval must be LO<=x<=HI, got '{clip(text)}'")
+        if "inf" in (parts[0].lstrip("- "), parts[4]):
+            raise InputError(f"an interval's ends must be finite, got '{clip(text)}'")
         found.append((parts[2], parts[0], parts[4], False))
     for name, text in pairs:
         ends = [x.strip() for x in split_items(text, "..")]

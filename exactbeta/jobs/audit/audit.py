@@ -22,7 +22,7 @@ from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import Column
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grids, assignments, parse_grids
-from exactbeta.running.options import Running, RunOptions
+from exactbeta.running.options import RunOptions, running_of
 from exactbeta.running.recording import Recording
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
@@ -105,7 +105,7 @@ def audit(
     >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
     0
     """
-    running = Running(**options).checked()
+    running = running_of(options)
     allowed, notes = error_limit(max_error), list[str]()
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
     is_function = callable(against) or bool(CALL.fullmatch(against))

@@ -17,7 +17,7 @@ from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import Column, to_float
 from exactbeta.running.evaluator import Evaluator, mark
 from exactbeta.running.grids import count_rows, grid_rows, parse_grids
-from exactbeta.running.options import Running, RunOptions
+from exactbeta.running.options import RunOptions, running_of
 from exactbeta.running.recording import InputDigest
 from exactbeta.running.rows import INVALID, REFUSED, Row
 from exactbeta.support import limits
@@ -217,7 +217,7 @@ def verify(
 
     A column that the header does not describe keeps it from being `ok`, unless `ignore` names it.
     """
-    running = Running(**options).checked()
+    running = running_of(options)
     calculator, file = Calculator.of(running._replace(cache=False), engine), open_rows(path)
     stated = provenance.read(file)
     is_listed = "sha256" in stated
