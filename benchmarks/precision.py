@@ -30,6 +30,22 @@ FAMILIES = [
     "quantile(0.975,5000.5,20000.5)",
     "quantile(0.3,1e12,2e12)",
 ]
+REACHES = {
+    "Gamma, Beta and digamma": ["beta(22/7,1e9)", "digamma_difference(22/7,1e9)"],
+    "tails and quantiles": ["cdf(0.3999,2e8,3e8)", "quantile(0.3,1e12,2e12)"],
+    "the same, at an irrational point near the mean": ["cdf(1/pi,1e8,2.1416e8)"],
+    "`redundancy` and the other means": ["redundancy(90000,4/11)", "redundancy(3e17,2/7)"],
+    "`minimax_regret(n)`": ["minimax_regret(1e12)"],
+    "derivatives of tails and means": [
+        "derivative(cdf(0.3,a,7/3), a=5/2)",
+        "derivative(redundancy(1e9,p), p=0.3)",
+    ],
+    "your own binomial `expectation`": [
+        f"expectation(log(k+1), k~binomial({n},3/10))" for n in ("1e5", "1e18")
+    ],
+    "extremes": ["max(redundancy(1e6,p), 0.1<=p<=0.9)", "argmax(x*exp(-x^3), 0<=x<=2)"],
+    "long sums": ["sum(1/k^(3/2), k=1..1e18)", "cumulative_information(1e12,1/2,1/2)"],
+}
 
 
 def _digits(text, digits):
@@ -61,7 +77,25 @@ def growth():
         row(f"`{text}`", *map(ms, times), short(times[1] / times[0]))
 
 
+def reach():
+    print("The slowest example of each family, in seconds. Past 5 s, no more digits are tried.\n")
+    steps = 100, 300, 1000, 3000, 10**4, 30000, 10**5
+    header("digits", *(f"{digits:,}" for digits in steps))
+    for name, texts in REACHES.items():
+        times = [0]
+        for digits in steps:
+            if times[-1] < 5:
+                times.append(max(seconds(partial(_digits, text, digits)) for text in texts))
+        row(
+            name,
+            *(f"{x:.2g}" if x < 10 else f"{x:.0f}" for x in times[1:]),
+            *[""] * (len(steps) + 1 - len(times)),
+        )
+
+
 def main():
     recurrence()
     print()
     growth()
+    print()
+    reach()
