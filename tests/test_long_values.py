@@ -67,3 +67,8 @@ def test_a_sum_that_falls_fast_leaves_out_its_far_terms_at_5000_digits():
     ctx.prec = 16_700
     true = sum(arb(-k * k).exp() for k in range(110))
     assert_digits(xb.Real("sum(exp(-k^2), k=0..1e5)"), true, 5000)
+
+
+def test_beta_at_simple_fractions_to_300000_digits():
+    ctx.prec = 10**6
+    assert_digits(xb.log_beta("3/2", "1/2"), (arb.pi() / 2).log(), 300_000)

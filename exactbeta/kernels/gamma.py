@@ -19,7 +19,9 @@ def _charge(x: Scalar, calls: float = 1) -> None:
     """Stirling's series has fewer terms the larger its argument is."""
     prec = ctx.prec
     if prec > 500:  # below this the cost is too small to count
-        spend(calls * function_cost(prec) * (3 + prec / (25 * (_size(x) + 10))))
+        is_quick = calls == 1 and type(x) is fmpq and _is_quick(x)  # digamma has no such method
+        terms = prec.bit_length() if is_quick else prec / (25 * (_size(x) + 10))
+        spend(calls * function_cost(prec) * (3 + terms))
 
 
 def _is_quick(x: fmpq) -> bool:
