@@ -363,3 +363,9 @@ def test_bad_input(cli, args, message):
     result = cli(*args.split())
     assert result.status == 2
     assert message in result.err
+
+
+def test_a_root_of_a_sum_joins_that_sum_in_a_denominator():
+    expansion = xb.expand("t_pdf(1/2,log(7)) + 1/n", 1)
+    constant = xb.evaluate(str(expansion), n=4) - "1/4"
+    assert constant.digits(25) == xb.t_pdf("1/2", "log(7)").digits(25)

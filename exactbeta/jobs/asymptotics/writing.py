@@ -171,7 +171,7 @@ class Writer:
         for factor, count in sums.items():
             for side in (1, -1):  # a root of the same sum joins it
                 if (root := Atom(BASE, (factor * side,))) in atoms:
-                    atoms[root], c, count = atoms[root] + count, c * side ** int(count), ZERO
+                    atoms[root], c, count = atoms[root] + count, c * mpq(side) ** int(count), ZERO
             content, term = self._sum(factor)  # type: ignore[arg-type]
             c, written = c * content ** int(count), [*written, (term, count)]
         return c, self._monomial(frozenset(item for item in atoms.items() if item[1])) + written
