@@ -18,6 +18,7 @@ from exactbeta.kernels.binomial import binomial_mean
 from exactbeta.kernels.binomial_factorial import mean_by_factorials
 from exactbeta.kernels.binomial_moments import mean_by_moments
 from exactbeta.kernels.binomial_sum import mean_by_sum
+from exactbeta.kernels.gamma import _zeta
 from exactbeta.kernels.quantile import enclose_root
 from exactbeta.kernels.quantile_moderate import third_order_step
 from exactbeta.kernels.shtarkov import shtarkov_by_sum, shtarkov_by_tail
@@ -209,6 +210,19 @@ def test_third_order_step(x, root, a, b):
 
 def test_a_long_newton_step_proves_nothing():
     assert enclose_root(point("0.1", 30, 70), arb(0.1)) is None
+
+
+@pytest.mark.parametrize("x", ["1/1000", "1", "5/4"])
+def test_hurwitz_zeta_from_its_first_term(x):
+    found = _zeta(arb(700), q(x))
+    with ctx.workprec(2000):
+        assert found.contains(arb(700).zeta(q(x)))
+    assert found.rel_accuracy_bits() > 380
+
+
+def test_polygamma_of_a_huge_order():
+    """At x = 1 it is m! (1 + 2^-(m+1) + ...), with a minus sign for an even m."""
+    assert xb.polygamma("1e300", 1).digits(20) == "-" + xb.factorial("1e300").digits(20)
 
 
 def test_shtarkov_sum():

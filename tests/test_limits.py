@@ -46,6 +46,7 @@ CASES = [
         "does not close in",
     ),
     (["eval", "expectation(k-3e8, k~binomial(1e9,0.3))"], 3, "too close to zero"),
+    (["eval", "polygamma(1e300, 1e300)"], 3, HOUR),
     (["eval", "max(x, 0<x<1)"], 2, "LO<=x<=HI"),
     (["eval", "digamma(1/1001)", "--exact"], 3, "no closed form is known"),
     (["prove", "log(1+x) <= x", "0<=x<=inf"], 2, "an interval's ends"),

@@ -5,7 +5,7 @@ from flint import arb, ctx, fmpq, fmpz
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import MEMO, extra_bits, function_cost, spend
 
-from .balls import HALF, ZERO, Scalar, exp, magnitude
+from .balls import HALF, ZERO, Scalar, exp, log, magnitude, plus_minus
 
 _SIMPLE = fmpz(100)  # the largest denominator that is worth remembering
 
@@ -113,6 +113,16 @@ def digamma_difference(x: Scalar, y: Scalar) -> arb:
         return digamma(x) - digamma(y)
 
 
+def _zeta(s: arb, x: Scalar) -> arb:
+    """Hurwitz's, for s >= 2 and x > 0. At a huge s, Arb is slow to find that one term is enough."""
+    if s > ctx.prec and (gap := s * arb(1 / x).log1p()) > ctx.prec:
+        # The later terms are at most the second and the integral from there.
+        rest = (-gap).exp() * (1 + (x + 1) / (s - 1))
+        return exp(-s * log(x)) * (1 + plus_minus(rest))
+    spend(magnitude(s) ** 4 / 200)  # as measured up to s = 1e60, where it takes 8 s
+    return s.zeta(x)
+
+
 def polygamma(m: int, x: Scalar) -> arb:
     """The derivative of order m >= 1 of psi, away from its poles, from Hurwitz's zeta function."""
     s = arb(m + 1)
@@ -120,7 +130,7 @@ def polygamma(m: int, x: Scalar) -> arb:
     with extra_bits(m.bit_length() + 4):
         if _is_negative(x):  # its terms are those on both sides of 0, less those below x
             part = x - x.floor()
-            total = s.zeta(part) + (s.zeta(1 - part) - s.zeta(1 - x)) * (1 if m % 2 else -1)
+            total = _zeta(s, part) + (_zeta(s, 1 - part) - _zeta(s, 1 - x)) * (1 if m % 2 else -1)
         else:
-            total = s.zeta(x)
+            total = _zeta(s, x)
         return total * gamma(fmpq(m + 1)) * (1 if m % 2 else -1)
