@@ -176,3 +176,9 @@ def test_the_simplest_fraction_between_two():
         high = low + fmpq(1, draw.randrange(1, 200))
         least = next(q for q in range(1, 999) if (low * q).floor() + 1 < high * q)
         assert low < simplest(low, high) < high and simplest(low, high).q == least
+
+
+def test_a_listed_extreme_inside_a_search_over_an_interval():
+    """The inner one has a model, but its slope has none. For k = 1 the top is 1, at x = 1."""
+    assert xb.Real("argmax(max(k*x-k^2*x^2+x, k=1..3), 0<=x<=1.5)").digits(5) == "1.0000"
+    assert xb.Real("min(max(abs(x-k/3), k=1..3), 0<=x<=1)").digits(5) == "0.33333"

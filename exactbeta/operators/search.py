@@ -70,7 +70,6 @@ class Search:
             bits,
             locates,
         )
-        terms.needs_models = not is_whole
         first, last = ends
         self.is_plain = type(first) is fmpq and type(last) is fmpq
         self.first, self.last = (

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.batch import Vector, each
 from exactbeta.arithmetic.model.arithmetic import Models
-from exactbeta.arithmetic.model.numbers import Value
+from exactbeta.arithmetic.model.numbers import Model, Value
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity
 from exactbeta.support import limits
@@ -22,8 +22,6 @@ _TERM_COST = 1.0  # nominal microseconds for a term of a batch, besides its func
 
 
 class Terms:
-    needs_models = False  # as over a real interval, whose points cannot be taken one by one
-
     def __init__(self, body: Body, captured: Sequence[Enclosure]) -> None:
         self.body, self.captured = body, captured
         self.function = body.fix(BALL, *captured)
@@ -86,7 +84,9 @@ class Terms:
         except (Unresolved, DomainError):
             return None
         except Refused as error:  # such as a bound whose exponent is past the limit
-            if isinstance(error, OutOfWork) or (type(error) is NoModel and self.needs_models):
+            # The points of a real interval cannot be taken one by one. A slope can be done without.
+            is_needed = function is None and type(variable) is Model and not variable.is_whole
+            if isinstance(error, OutOfWork) or (type(error) is NoModel and is_needed):
                 raise
             return None
         return value
