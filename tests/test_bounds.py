@@ -68,18 +68,10 @@ def test_binomial_sum(name, p):
 @pytest.mark.parametrize("name", SUMMANDS)
 @pytest.mark.parametrize("p", ["1/10", "1/2", "999/1000"])
 @pytest.mark.parametrize("order", [2, 4, 12])
-def test_binomial_moments(name, p, order):
+@pytest.mark.parametrize("method", [mean_by_moments, mean_by_factorials])
+def test_binomial_series(name, p, order, method):
     summand, g = SUMMANDS[name]
-    mean = mean_by_moments(summand, 900, q(p), 1 - q(p), order)
-    assert_truncated(mean, full_mean(g, 900, q(p)), 1e-2)
-
-
-@pytest.mark.parametrize("name", SUMMANDS)
-@pytest.mark.parametrize("p", ["1/10", "1/2", "999/1000"])
-@pytest.mark.parametrize("order", [2, 4, 12])
-def test_binomial_factorials(name, p, order):
-    summand, g = SUMMANDS[name]
-    mean = mean_by_factorials(summand, 900, q(p), 1 - q(p), order)
+    mean = method(summand, 900, q(p), 1 - q(p), order)
     assert_truncated(mean, full_mean(g, 900, q(p)), 1e-2)
 
 

@@ -57,20 +57,26 @@ def first_guess(q: Scalar, a: Scalar, b: Scalar) -> arb:
     return guess.max(log_x).min(-log_y)  # each asymptote bounds the root
 
 
+def _steepness(point: BetaPoint) -> arb:
+    """About how many standard deviations, or nats of the density, one logit spans there."""
+    return abs(arb(point.slope)) + arb(point.spread()).sqrt() + 1
+
+
 def _point_at(t: arb, a: Scalar, b: Scalar, bits: int) -> BetaPoint:
     """A point with few bits whose logit is within 2^-bits standard deviations of t."""
     odds = exp(-abs(t).mid())
     x, y = odds / (1 + odds), 1 / (1 + odds)
     point = BetaPoint(x, y, a, b) if t < 0 else BetaPoint(y, x, a, b)
-    steepness = magnitude(abs(arb(point.slope)) + arb(point.spread()).sqrt() + 1)
-    return point.near(arb(0), magnitude(x) - steepness - bits)
+    return point.near(arb(0), magnitude(x) - magnitude(_steepness(point)) - bits)
 
 
 def _short(reach: arb, point: BetaPoint) -> Scalar:
     """A step, as a short rational while that keeps the products in its Taylor series short."""
+    if ctx.prec < _SHORT_STEPS_BITS:
+        return reach
     # Halley's method triples the bits that are right, so a step's later bits are noise.
-    bits = 2 * -magnitude(reach * (abs(arb(point.slope)) + arb(point.spread()).sqrt() + 1)) + 20
-    if ctx.prec < _SHORT_STEPS_BITS or not 0 < 20 * bits < ctx.prec:
+    bits = 20 - 2 * magnitude(reach * _steepness(point))
+    if not 0 < 20 * bits < ctx.prec:
         return reach
     with extra_bits(bits - ctx.prec):
         return dyadic(+reach) or reach

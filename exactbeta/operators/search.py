@@ -291,9 +291,11 @@ class Search:
         return arb(piece.high - piece.low) < least
 
     def is_tiny(self, piece: Piece) -> bool:
+        if self.is_whole:
+            return False
         reach = arb(min(max(abs(piece.low), abs(piece.high)), self.last - self.first, ONE))
         is_narrow = arb(piece.high - piece.low) < reach * power_of_two(-self.bits - 8)
-        return not self.is_whole and (is_narrow or self.is_deep(piece))
+        return is_narrow or self.is_deep(piece)
 
     def run(self) -> None:
         self.visit(self.first)
@@ -308,13 +310,14 @@ class Search:
             gap = -piece.rank - (piece.floor if self.locates else self.best)
             if gap <= self.tolerance():
                 self.flat.append(piece)
-            elif gap.is_finite() and self.is_tiny(piece):
-                self.flat.append(piece)
-                if (loose := loose + (gap > self.scale / 2**30)) > _MOST_LOOSE:
-                    raise self.stalled(piece)
             elif self.is_tiny(piece):
-                reason = f"it has no bound near {self.where(piece.low)}, as at a pole"
-                raise self.undecided(reason, is_final=self.is_deep(piece))
+                if not gap.is_finite():
+                    reason = f"it has no bound near {self.where(piece.low)}, as at a pole"
+                    raise self.undecided(reason, is_final=self.is_deep(piece))
+                self.flat.append(piece)
+                loose += gap > self.scale / 2**30  # far wider than rounding would leave it
+                if loose > _MOST_LOOSE:
+                    raise self.stalled(piece)
             elif WORK.spent < deadline or (steps < 40 * self.bits and len(self.heap) < 400):
                 self.narrow(piece)
             elif (
