@@ -182,3 +182,4 @@ def test_a_listed_extreme_inside_a_search_over_an_interval():
     """The inner one has a model, but its slope has none. For k = 1 the top is 1, at x = 1."""
     assert xb.Real("argmax(max(k*x-k^2*x^2+x, k=1..3), 0<=x<=1.5)").digits(5) == "1.0000"
     assert xb.Real("min(max(abs(x-k/3), k=1..3), 0<=x<=1)").digits(5) == "0.33333"
+    assert xb.Real("max(max(j, j=1..floor(x)) - x/9, 1<=x<=3.5)").digits(5) == "2.6667"

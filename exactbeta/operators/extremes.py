@@ -146,11 +146,10 @@ class _Largest(Operator):
         return best if self.asked else top
 
     def _by_listing(self, ar: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Any:
-        if (
-            not (self.is_whole and type(first) is type(last) is fmpq and last - first < _LISTED)
-            or self.asked == ONLY_PLACE
-        ):
-            raise NoModel(
+        is_fixed = type(first) is type(last) is fmpq
+        if not (self.is_whole and is_fixed and last - first < _LISTED) or self.asked == ONLY_PLACE:
+            # Whole ends that move, as floor(x) does, are fixed on a narrower block.
+            raise (Refused if self.is_whole and not is_fixed else NoModel)(
                 f"not decided: in a search over an interval, and in the mpmath engine,"
                 f" {self.name} takes only a fixed range of at most {_LISTED} whole numbers"
             )
