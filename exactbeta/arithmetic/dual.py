@@ -137,13 +137,6 @@ class Dual(Arithmetic[Any]):
     def shown(self, x: Any) -> str:
         return self.base.shown(self.value(x))
 
-    def sign_at_jump(self, x: Any) -> int:
-        self.base.sign_at_jump(self.value(x))
-        return sign(x)
-
-    def corner(self, x: Any, y: Any) -> None:
-        self.base.corner(self.value(x), self.value(y))
-
     def add(self, x: Any, y: Any) -> Any:
         total, moving = self.base.add(self.value(x), self.value(y)), [*filter(self.moves, (x, y))]
         if not moving:

@@ -51,6 +51,7 @@ def _mean_over(law: Any) -> Formula:
     return lambda ar, body, *args: expectation(ar, body, law, *args)
 
 
+_LAW_RATE = RATE._replace(holds=lambda ar, p: RATE.holds(ar, ar.interior(p)))
 _MEAN = r"\mathrm{{E}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
 KINDS = (
     Kind(
@@ -65,7 +66,7 @@ KINDS = (
         "{x}~binomial({0},{1})",
         _MEAN % ("Binomial", "{0}, {1}"),
         _mean_over(BINOMIAL),
-        {"n": COUNT, "p": RATE},
+        {"n": COUNT, "p": _LAW_RATE},
     ),
     Kind(
         "expectation",

@@ -1,14 +1,14 @@
 """The value of a term in an arithmetic."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, final
 
 from flint import ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.protocol import Arithmetic, N
-from exactbeta.support.errors import UnboundVariable
+from exactbeta.support.errors import UnboundVariable, Unresolved
 
 from .terms import Node, Term, bind, descendants, nodes_of, variables
 
@@ -22,11 +22,22 @@ def _no_value(name: str) -> UnboundVariable:
     )
 
 
-def applied(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
+def _called(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
     function = node.function
     if not node.checked:
         function.check(ar, args)
     return ar.call(function.formula, args, function.guard(args) if function.cancels else 0)
+
+
+def applied(node: Node, ar: Arithmetic[N], args: list[N]) -> N:
+    try:
+        return _called(node, ar, args)
+    except Unresolved:
+        if not node.function.is_continuous:
+            raise
+        if (value := ar.by_continuity(partial(_called, node), args)) is None:
+            raise
+        return value
 
 
 def _compute(nodes: list[Node], ar: Arithmetic[N], known: Known[N]) -> None:

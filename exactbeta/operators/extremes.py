@@ -83,6 +83,7 @@ class _Largest(Operator):
             mpmath=self._by_listing,
             model=self._by_listing,
             dual=self._with_slope,
+            continuous=asked == VALUE,
         )
 
     def _search(self, args: Sequence[Enclosure], bits: int, locates: bool) -> "Search":

@@ -56,6 +56,7 @@ def pinned(search: Search, low: fmpq, high: fmpq) -> fmpq | None:
         return place
     if (
         search.is_plain
+        and not search.may_jump(low, high)
         and search.trend(max(low - reach, search.first), min(high + reach, search.last), 2) < 0
     ):
         with suppress(Unresolved, DomainError):  # it is concave there, and has a slope of 0

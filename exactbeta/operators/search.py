@@ -16,6 +16,7 @@ from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.dual import slope_of
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.continuous import Continuous
 from exactbeta.arithmetic.model.numbers import Model, Value, span_of
 from exactbeta.kernels.balls import ONE, ZERO, magnitude, power_of_two
 from exactbeta.kernels.simplest import simplest
@@ -148,20 +149,26 @@ class Search:
             function = partial(slope_of, function)
         ar = Models(_FIRST_BITS)
         slope = self.model(ar, low, high, function)
-        if slope is None or ar.block.may_jump:
+        if slope is None:
             return 0
         with suppress(Unresolved):
-            return sign(slope)
+            way = sign(slope)
+            return 0 if self.may_jump(low, high, order) else way
         # One that starts from exactly 0 has the sign of the next derivative, as x - sin(x) does.
         for end, way in ((low, 1), (high, -1)) if order < _HIGHEST_CONTACT else ():
             with suppress(Refused, DomainError):
                 if end.height_bits() < 20 and not sign(function(BALL, self.x(end))):
-                    return way * self.trend(low, high, order + 1)
+                    way *= self.trend(low, high, order + 1)
+                    return 0 if self.may_jump(low, high, order) else way
         return 0
 
-    def may_jump(self, low: fmpq, high: fmpq) -> bool:
-        ar = Models(_FIRST_BITS)
-        return self.model(ar, low, high) is None or ar.block.may_jump
+    def may_jump(self, low: fmpq, high: fmpq, order: int = 1) -> bool:
+        """Of the derivative before the one of this order."""
+        function, ar = self.terms.function, Continuous(_FIRST_BITS)
+        for _ in range(order - 1):
+            function = partial(slope_of, function)
+        value = self.terms.model(ar, self.x(ar.closed(low, high)), function)
+        return value is None or isinstance(value, Infinity)
 
     def wait(
         self,

@@ -39,8 +39,10 @@ def summation(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) ->
 def expectation(ar: Arithmetic[T], body: Body, law: Law, n: T, *rest: T) -> T:
     """The mean over a count from 0 to n. `rest` are the law's parameters, then the body's."""
     parameters, captured = rest[: law.parameters], rest[law.parameters :]
+    if law is BINOMIAL:  # the chances are polynomials in the rate
+        parameters = (ar.interior(parameters[0]),)
     if sign(n) and (law is not BINOMIAL or (sign(parameters[0]) and sign(1 - parameters[0]))):
-        return ar.rule(_Sum(body, law))(n, *rest)
+        return ar.rule(_Sum(body, law))(n, *parameters, *captured)
     count = n * parameters[0] if sign(n) else n  # the only one that has a chance
     try:
         value: T = body.fix(ar, *captured)(ar, count)
@@ -98,6 +100,7 @@ class _Sum(Operator):
             model=self._model,
             asymptotic=self._series,
             dual=self._with_slope,
+            continuous=True,
             rate=1 if law is BINOMIAL else None,
         )
 
@@ -207,6 +210,8 @@ class _Sum(Operator):
         return ar.pair(total, slope)
 
     def _model(self, ar: "Models", *args: Any) -> Any:
+        from exactbeta.arithmetic.model.continuous import Continuous
+
         first, last = self._ends(ar, args)
         if self.law is BINOMIAL and type(last) is fmpq and ar.is_linear(args[1]):
             from .bernstein import mixed
@@ -214,8 +219,8 @@ class _Sum(Operator):
             return mixed(ar, partial(self.body.fix(ar, *args[2:]), ar), whole(last), args[1])
         if type(first) is fmpq and type(last) is fmpq and last - first < _MODEL_TERMS:
             total = sum(self._each(ar, whole(first), whole(last), args), ZERO)
-            # An infinite term may have the weight 0 at an end of the block.
-            ar.block.may_jump |= isinstance(total, Infinity)
+            if isinstance(total, Infinity) and isinstance(ar, Continuous):
+                raise Unresolved("an infinite term may have the chance 0 at an end of the block")
             return total
         # Otherwise the terms are only bounded, over all the counts that any of the ranges holds.
         count = ar.ranging((ar.span(first)[0], ar.span(last)[1]), is_whole=True)

@@ -137,9 +137,11 @@ class Primitive:
 
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
     value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
-    `monotone` has 1 for each argument with which the value rises, and -1 for each with which it
-    falls; `bounds` then hold at the edges of the domain. `difference` is f(x+1) - f(x) and
-    `ratio` is f(x+1)/f(x), in the last argument; they are quicker over consecutive numbers.
+    `continuous` says that it has no jump where its parts have none; `slopes` or `composite`
+    imply that. `monotone` has 1 for each argument with which the value rises, and -1 for each
+    with which it falls; `bounds` then hold at the edges of the domain. `difference` is
+    f(x+1) - f(x) and `ratio` is f(x+1)/f(x), in the last argument; they are quicker over
+    consecutive numbers.
     """
 
     def __init__(
@@ -160,12 +162,14 @@ class Primitive:
         monotone: tuple[int, ...] = (),
         bounds: tuple[fmpq | arb, fmpq | arb] = (arb("-inf"), arb("inf")),
         positive: bool = False,
+        continuous: bool = False,
         rate: int | None = None,
     ) -> None:
         self.__name__ = self.name = name
         self.ratio, self.slopes, self.dual, self.asymptotic = ratio, slopes, dual, asymptotic
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
+        self.is_continuous = continuous or bool(slopes) or composite is not None
         self.model, self.difference, self.monotone, self.bounds = (
             model,
             difference,
@@ -229,16 +233,21 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
         """(-1)^count, for a whole count."""
         return self.integer(1 if self.is_whole(count / 2) else -1)  # type: ignore[operator,arg-type]
 
-    def sign_at_jump(self, x: N) -> int:
-        """The sign of x, in a formula whose value jumps where x is 0."""
-        return sign(x)
+    def by_continuity(self, call: "Call[N]", args: Sequence[N]) -> N | None:
+        """A continuous function whose branches are not settled, if there is still a way."""
+        return None
 
-    def corner(self, x: N, y: N) -> None:
-        """Says that a formula has no limit where x and y are both 0."""
+    def interior(self, x: N) -> N:
+        """x without the ends of its range, for an argument in which the value has no jump."""
+        return x
 
     def bare(self, x: N) -> N:
         """x without any slopes, for a choice between two formulas that are both right."""
         return x
+
+    def derivatives(self, x: N) -> int:
+        """At most how many derivatives of x are being taken."""
+        return 0
 
     def shown(self, x: N) -> str:
         """A number, short enough for a message."""
@@ -248,3 +257,6 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
                 return text
             value = arb(value)
         return f"about {value.str(12, radius=False)}" if type(value) is arb else clip(str(value))
+
+
+Call: TypeAlias = Callable[[Arithmetic[N], list[N]], N]  # a function, with its domains checked

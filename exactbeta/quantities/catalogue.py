@@ -29,11 +29,13 @@ class Function:
         *,
         cancels: int = 0,
         by_smaller_shape: bool = False,
+        is_continuous: bool = False,  # on all of its domain, whichever way its formula branches
         has_prior: bool = False,  # whether the last two parameters may be left out
         more: range = range(1),  # how many further arguments the repeating parameter takes
     ) -> None:
         self.name, self.formula, self.domains, self.more = name, formula, domains, more
         self.cancels, self.by_smaller_shape, self.has_prior = cancels, by_smaller_shape, has_prior
+        self.is_continuous = is_continuous
         self.parameters = tuple(domains)[: len(domains) - (len(more) > 1)]
         self._checks = tuple(domains.values())
         self._bounds = [
@@ -131,11 +133,14 @@ def _in_order(formula: Formula, domains: dict[str, Domain]) -> dict[str, Domain]
     return {parameter: domains[parameter] for parameter in parameters}
 
 
-def function(name: str | None = None, /, **domains: Domain) -> Callable[[F], F]:
+def function(
+    name: str | None = None, /, continuous: bool = False, **domains: Domain
+) -> Callable[[F], F]:
     """Register an operator, a constant or an elementary function."""
 
     def register(formula: F) -> F:
-        entry = Function(name or formula.__name__, formula, _in_order(formula, domains))
+        ordered = _in_order(formula, domains)
+        entry = Function(name or formula.__name__, formula, ordered, is_continuous=continuous)
         FUNCTIONS[entry.name] = entry
         return formula
 
@@ -146,6 +151,7 @@ def quantity(
     *,
     cancels: int = 0,
     by_smaller_shape: bool = False,
+    continuous: bool = False,
     prior: bool = False,
     more: range = range(1),
     **domains: Domain,
@@ -155,7 +161,8 @@ def quantity(
     `prior` makes the last two parameters default to Jeffreys' prior, and `more` says how many
     arguments a starred parameter takes. `cancels` says that terms up to max|argument|^cancels
     times the result cancel, or with `by_smaller_shape` up to min(a,b)^cancels; it only saves the
-    loop a retry.
+    loop a retry. `continuous` says that the value has no jump, even where the formula branches
+    or the domain ends; it only lets a search go right up to such a place.
     """
 
     def register(formula: F) -> F:
@@ -168,6 +175,7 @@ def quantity(
             ordered,
             cancels=cancels,
             by_smaller_shape=by_smaller_shape,
+            is_continuous=continuous,
             has_prior=prior,
             more=more,
         )

@@ -40,7 +40,7 @@ def code_length(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     return ar[LOG_BETA](a, b) - ar[LOG_BETA](k + a, n - k + b)
 
 
-@quantity(k=HEADS, n=COUNT, p=RATE)
+@quantity(k=HEADS, n=COUNT, p=RATE, continuous=True)
 def known_code_length(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     """The length of a message in the code that knows the rate: -k ln p - (n-k) ln(1-p)."""
     return -(xlogy(ar, k, p) + xlogy(ar, n - k, ar.complement(p)))
@@ -52,7 +52,7 @@ def hindsight_code_length(ar: Arithmetic[T], k: T, n: T) -> T:
     return known_code_length(ar, k, n, k / n) if sign(n) else n
 
 
-@quantity(k=HEADS, n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+@quantity(k=HEADS, n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1, continuous=True)
 def pointwise_redundancy(ar: Arithmetic[T], k: T, n: T, p: T, a: T, b: T) -> T:
     """What learning costs on one message: code_length - known_code_length."""
     return code_length(ar, k, n, a, b) - known_code_length(ar, k, n, p)
@@ -64,7 +64,7 @@ def regret(ar: Arithmetic[T], k: T, n: T, a: T, b: T) -> T:
     return code_length(ar, k, n, a, b) - hindsight_code_length(ar, k, n)
 
 
-@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1, continuous=True)
 def expected_code_length(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The mean of code_length(K,n) when the rate is p."""
     if _is_certain(n, p):
@@ -72,13 +72,13 @@ def expected_code_length(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     return ar[LOG_GAMMA](n + a + b) + ar[LOG_BETA](a, b) - _mean_log_gammas(ar, n, p, a, b)
 
 
-@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1, continuous=True)
 def redundancy(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The expected cost of not knowing the rate: R_n(p) = expected_code_length - n h(p)."""
     return expected_code_length(ar, n, p, a, b) - n * entropy(ar, p)
 
 
-@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1)
+@quantity(n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1, continuous=True)
 def expected_regret(ar: Arithmetic[T], n: T, p: T, a: T, b: T) -> T:
     """The mean of regret(K,n) when the rate is p."""
     length = expected_code_length(ar, n, p, a, b)
@@ -128,7 +128,7 @@ def multinomial_redundancy(ar: Arithmetic[T], n: T, a: T, *p: T) -> T:
     return total
 
 
-@quantity(n=COUNT, p=RATE, cancels=1)
+@quantity(n=COUNT, p=RATE, cancels=1, continuous=True)
 def binomial_entropy(ar: Arithmetic[T], n: T, p: T) -> T:
     """The entropy of the count K: n h(p) - E ln C(n,K)."""
     if _is_certain(n, p):

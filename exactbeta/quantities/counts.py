@@ -36,7 +36,7 @@ def _least(ar: Arithmetic[T], excess: Callable[[T], T], last: T | None) -> T:
     return high
 
 
-@quantity(k=ANY_HEADS, n=COUNT, p=RATE, cancels=1)
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE, cancels=1, continuous=True)
 def binomial_pmf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     """The chance of k heads in n trials at the rate p."""
     if sign(k) < 0 or sign(n - k) < 0:
@@ -44,7 +44,7 @@ def binomial_pmf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     return binomial(ar, n, k) * power(ar, p, k) * power(ar, ar.complement(p), n - k)
 
 
-@quantity(k=ANY_HEADS, n=COUNT, p=RATE)
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE, continuous=True)
 def binomial_cdf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     """The chance of at most k heads."""
     if sign(k) < 0 or sign(n - k) <= 0:
@@ -52,7 +52,7 @@ def binomial_cdf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     return sf(ar, p, k + 1, n - k)
 
 
-@quantity(k=ANY_HEADS, n=COUNT, p=RATE)
+@quantity(k=ANY_HEADS, n=COUNT, p=RATE, continuous=True)
 def binomial_sf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     """The chance of more than k heads."""
     return binomial_cdf(ar, n - k - 1, n, ar.complement(p))
@@ -70,7 +70,7 @@ def binomial_isf(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
     return _least(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), n)
 
 
-@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, cancels=1)
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, cancels=1, continuous=True)
 def negative_binomial_pmf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     """The chance of k tails before the rth head, at the rate p. r need not be whole."""
     if sign(k) < 0:
@@ -78,13 +78,13 @@ def negative_binomial_pmf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     return ar[POWER](p, r) * power(ar, ar.complement(p), k) / ((k + r) * ar[BETA](r, k + 1))
 
 
-@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE)
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, continuous=True)
 def negative_binomial_cdf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     """The chance of at most k such tails."""
     return cdf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(0)
 
 
-@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE)
+@quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, continuous=True)
 def negative_binomial_sf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     """The chance of more than k such tails."""
     return sf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(1)

@@ -19,12 +19,12 @@ def pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
 @quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, cancels=1)
 def log_pdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the density of Beta(a,b) at x."""
-    if (sign(x) < 0 and ar.sign_at_jump(x)) or (sign(1 - x) < 0 and ar.sign_at_jump(1 - x)):
+    if sign(x) < 0 or sign(1 - x) < 0:
         return -ar.infinity()
     return xlogy(ar, a - 1, x) + xlogy(ar, b - 1, ar.complement(x)) - ar[LOG_BETA](a, b)
 
 
-@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
+@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, continuous=True)
 def cdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The mass of Beta(a,b) below x: the regularized incomplete Beta function I_x(a,b)."""
     if sign(x) <= 0:
@@ -32,37 +32,37 @@ def cdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     return ar[LOWER_TAIL](x, a, b) if sign(1 - x) > 0 else ar.integer(1)
 
 
-@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
+@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, continuous=True)
 def log_cdf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the mass of Beta(a,b) below x."""
     return log(ar, cdf(ar, x, a, b))
 
 
-@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
+@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, continuous=True)
 def sf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The mass of Beta(a,b) above x: the survival function 1 - cdf."""
     return cdf(ar, ar.complement(x), b, a)
 
 
-@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE)
+@quantity(x=EXTENDED, a=POSITIVE, b=POSITIVE, continuous=True)
 def log_sf(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The logarithm of the mass of Beta(a,b) above x."""
     return log(ar, sf(ar, x, a, b))
 
 
-@quantity(q=RATE, a=POSITIVE, b=POSITIVE)
+@quantity(q=RATE, a=POSITIVE, b=POSITIVE, continuous=True)
 def quantile(ar: Arithmetic[T], q: T, a: T, b: T) -> T:
     """The x with cdf(x,a,b) = q: the inverse regularized incomplete Beta function."""
     return ar[QUANTILE](q, a, b) if sign(q) and sign(1 - q) else q
 
 
-@quantity(q=RATE, a=POSITIVE, b=POSITIVE)
+@quantity(q=RATE, a=POSITIVE, b=POSITIVE, continuous=True)
 def isf(ar: Arithmetic[T], q: T, a: T, b: T) -> T:
     """The x with sf(x,a,b) = q."""
     return ar.complement(quantile(ar, q, b, a))
 
 
-@quantity(x=RATE, a=POSITIVE, b=POSITIVE)
+@quantity(x=RATE, a=POSITIVE, b=POSITIVE, continuous=True)
 def incomplete_beta(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     """The integral of t^(a-1) (1-t)^(b-1) from 0 to x, which is cdf(x,a,b) B(a,b)."""
     return cdf(ar, x, a, b) * ar[BETA](a, b)
@@ -86,7 +86,7 @@ def mode(ar: Arithmetic[T], a: T, b: T) -> T:
 
     It is not unique, and so an error, when a = b = 1 or both are below 1.
     """
-    left, right = ar.sign_at_jump(a - 1), ar.sign_at_jump(b - 1)
+    left, right = sign(a - 1), sign(b - 1)
     if left != right:
         return ar.integer(int(left > right))
     if left > 0:

@@ -63,7 +63,7 @@ def power(ar: Arithmetic[T], x: T, y: T) -> T:
     if side > 0:
         return ar[POWER](x, y)
     if side == 0:
-        way = ar.sign_at_jump(y)
+        way = sign(y)
         return x if way > 0 else divide(ar, ar.integer(1), x) if way else ar.integer(1)
     if not ar.is_whole(y):
         raise DomainError(f"a power of a negative number needs a whole exponent, got {ar.shown(y)}")
@@ -111,9 +111,8 @@ def xlogy(ar: Arithmetic[T], x: T, y: T) -> T:
     if x is y:
         return ar[XLOGX](x) if sign(x) else x
     if sign(y):
-        ar.corner(x, y)
         return x * ar[LOG](y)
-    return x * -ar.infinity() if ar.sign_at_jump(x) else x
+    return x * -ar.infinity() if sign(x) else x
 
 
 @function(x=EXTENDED)
@@ -148,7 +147,7 @@ def expm1(ar: Arithmetic[T], x: T) -> T:
     return -ar.complement(exp(ar, x))
 
 
-@function(x=NON_NEGATIVE)
+@function(x=NON_NEGATIVE, continuous=True)
 def sqrt(ar: Arithmetic[T], x: T) -> T:
     """The square root."""
     return x if is_infinite(x) or sign(x) == 0 else ar[POWER](x, ar.integer(1) / 2)
@@ -216,7 +215,7 @@ def cot(ar: Arithmetic[T], x: T) -> T:
     return _ratio(ar, "cot", x, ar[COS](x), ar[SIN](x))
 
 
-@function(x=SINE)
+@function(x=SINE, continuous=True)
 def asin(ar: Arithmetic[T], x: T) -> T:
     """The inverse sine."""
     return ar[ASIN](x) if sign(1 - x) and sign(1 + x) else x * ar[PI]() / 2

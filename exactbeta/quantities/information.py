@@ -24,14 +24,14 @@ def _mean_logs(ar: Arithmetic[T], total: T, *pairs: tuple[T, T]) -> T:
     return total_of(*[u * ar[DIGAMMA_DIFFERENCE](shape, total) for u, shape in pairs])
 
 
-@quantity(p=RATE)
+@quantity(p=RATE, continuous=True)
 def entropy(ar: Arithmetic[T], p: T) -> T:
     """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
     q = ar.complement(p)
     return -(xlogy(ar, p, p) + xlogy(ar, q, q))
 
 
-@quantity(p=RATE)
+@quantity(p=RATE, continuous=True)
 def surprisal(ar: Arithmetic[T], p: T) -> T:
     """The information in an outcome of chance p: -ln p."""
     return -log(ar, p)
@@ -108,7 +108,7 @@ def fisher_information(ar: Arithmetic[T], p: T) -> T:
     return 1 / spread if sign(spread) else ar.infinity()
 
 
-@quantity(p=RATE)
+@quantity(p=RATE, continuous=True)
 def fisher_length(ar: Arithmetic[T], p: T) -> T:
     """The integral of the root of the Fisher information from 0 to p: 2 asin(sqrt p)."""
     return 2 * asin(ar, sqrt(ar, p))

@@ -42,7 +42,7 @@ def t_pdf(ar: Arithmetic[T], x: T, v: T) -> T:
     return ar[EXP](-(v + 1) / 2 * ar[LOG](ar.add(ar.integer(1), x * x / v)) - height)
 
 
-@quantity(x=EXTENDED, v=POSITIVE)
+@quantity(x=EXTENDED, v=POSITIVE, continuous=True)
 def t_cdf(ar: Arithmetic[T], x: T, v: T) -> T:
     """Its mass below x."""
     side, half = _side(ar, x), ar.integer(1) / 2
@@ -52,13 +52,13 @@ def t_cdf(ar: Arithmetic[T], x: T, v: T) -> T:
     return beyond if side < 0 else ar.complement(beyond)
 
 
-@quantity(x=EXTENDED, v=POSITIVE)
+@quantity(x=EXTENDED, v=POSITIVE, continuous=True)
 def t_sf(ar: Arithmetic[T], x: T, v: T) -> T:
     """Its mass above x."""
     return t_cdf(ar, -x, v)
 
 
-@quantity(q=RATE, v=MODERATE_SHAPE)
+@quantity(q=RATE, v=MODERATE_SHAPE, continuous=True)
 def t_quantile(ar: Arithmetic[T], q: T, v: T) -> T:
     """The x with t_cdf(x,v) = q."""
     side = _side(ar, 2 * q - 1)
@@ -66,7 +66,7 @@ def t_quantile(ar: Arithmetic[T], q: T, v: T) -> T:
     return sqrt(ar, v * _inverse_odds(ar, share)) * (side or 1)
 
 
-@quantity(q=RATE, v=MODERATE_SHAPE)
+@quantity(q=RATE, v=MODERATE_SHAPE, continuous=True)
 def t_isf(ar: Arithmetic[T], q: T, v: T) -> T:
     """The x with t_sf(x,v) = q."""
     return -t_quantile(ar, q, v)
@@ -75,31 +75,31 @@ def t_isf(ar: Arithmetic[T], q: T, v: T) -> T:
 @quantity(x=EXTENDED, u=POSITIVE, v=POSITIVE, cancels=1)
 def f_pdf(ar: Arithmetic[T], x: T, u: T, v: T) -> T:
     """The density of Fisher's F with u and v degrees of freedom."""
-    if is_infinite(x) or (sign(x) < 0 and ar.sign_at_jump(x)):
+    if is_infinite(x) or sign(x) < 0:
         return ar.integer(0)
     total = u * x + v
     return pdf(ar, u * x / total, u / 2, v / 2) * (u * v / (total * total))
 
 
-@quantity(x=EXTENDED, u=POSITIVE, v=POSITIVE)
+@quantity(x=EXTENDED, u=POSITIVE, v=POSITIVE, continuous=True)
 def f_cdf(ar: Arithmetic[T], x: T, u: T, v: T) -> T:
     """Its mass below x."""
     return cdf(ar, _share(ar, u * x, v), u / 2, v / 2) if sign(x) > 0 else ar.integer(0)
 
 
-@quantity(x=EXTENDED, u=POSITIVE, v=POSITIVE)
+@quantity(x=EXTENDED, u=POSITIVE, v=POSITIVE, continuous=True)
 def f_sf(ar: Arithmetic[T], x: T, u: T, v: T) -> T:
     """Its mass above x."""
     return cdf(ar, _share(ar, v, u * x), v / 2, u / 2) if sign(x) > 0 else ar.integer(1)
 
 
-@quantity(q=RATE, u=POSITIVE, v=POSITIVE)
+@quantity(q=RATE, u=POSITIVE, v=POSITIVE, continuous=True)
 def f_quantile(ar: Arithmetic[T], q: T, u: T, v: T) -> T:
     """The x with f_cdf(x,u,v) = q."""
     return _odds(ar, quantile(ar, q, u / 2, v / 2)) * (v / u)
 
 
-@quantity(q=RATE, u=POSITIVE, v=POSITIVE)
+@quantity(q=RATE, u=POSITIVE, v=POSITIVE, continuous=True)
 def f_isf(ar: Arithmetic[T], q: T, u: T, v: T) -> T:
     """The x with f_sf(x,u,v) = q."""
     return _inverse_odds(ar, quantile(ar, q, v / 2, u / 2)) * (v / u)

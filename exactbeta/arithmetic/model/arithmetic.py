@@ -40,10 +40,15 @@ class Models(Arithmetic[Value]):
         """centre + half t, at the whole numbers of `span`, or strictly inside it."""
         return Model(self.block, arb_poly([centre, half]), arb(0), span, not is_whole, is_whole)
 
-    def rule(self, primitive: Primitive) -> Rule[Value]:
-        return partial(self._apply, primitive)
+    def closed(self, low: Scalar, high: Scalar) -> Model:
+        """The variable from low to high, both included."""
+        line = arb_poly([(low + high) / 2, (high - low) / 2])
+        return Model(self.block, line, arb(0), (low, high))
 
-    def _apply(self, primitive: Primitive, *args: Any) -> Value:
+    def rule(self, primitive: Primitive) -> Rule[Value]:
+        return partial(self.apply, primitive)
+
+    def apply(self, primitive: Primitive, *args: Any) -> Value:
         if not any(map(varies, args)):
             return primitive.ball(*args)
         spend(_STEP_COST + 3 * function_cost(ctx.prec))
@@ -76,14 +81,6 @@ class Models(Arithmetic[Value]):
 
     def is_linear(self, x: Value) -> bool:
         return type(x) is Model and len(x.poly) <= 2 and x.error.is_zero()
-
-    def sign_at_jump(self, x: Value) -> int:
-        low, high = span_of(x)
-        self.block.may_jump |= varies(x) and not (low > 0 or high < 0)
-        return sign(x)
-
-    def corner(self, x: Value, y: Value) -> None:
-        self.block.may_jump |= all(varies(z) and self.hull(z).contains(0) for z in (x, y))
 
     def absolute(self, x: Value) -> Value:
         if type(x) is Scaled:
@@ -225,8 +222,6 @@ class Models(Arithmetic[Value]):
                 return self.power(x.reciprocal(), -y)
             if y <= _MULTIPLIED or not (x.low > 0 and 4 * x.low > x.high):
                 return self._whole_power(x, int(y.p))
-        if varies(y) and not span_of(x)[0] > 0:  # x^y has no limit at x = y = 0
-            self.block.may_jump = True
         return self.exp(y * self[LOG](x))
 
     def _whole_power(self, x: Model, count: int) -> Value:
@@ -250,8 +245,7 @@ class Models(Arithmetic[Value]):
         span, ends = (x.low - 1, x.high), spans.outward(x.span)
         if ends[0] is not None and ends[1] is not None:
             low, high = span = fmpq(ends[0].floor()), fmpq(ends[1].floor())
-            self.block.may_jump |= high != low
             if high == low or (x.is_open and ends[1] == low + 1):
                 return low
-        self.block.is_coarse = self.block.may_jump = True
+        self.block.is_coarse = True
         return Model(self.block, x.poly - arb(HALF), x.error + HALF, span, False, True)

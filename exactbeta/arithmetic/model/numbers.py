@@ -35,7 +35,6 @@ class Block:
         self.deepen(depth)
         self.exponential_order = bits * 3 // 4 + 24
         self.is_coarse = False  # some part jumps, has only a range, or has a slow series
-        self.may_jump = False  # the value at an end of the block may not be the limit there
 
     def deepen(self, depth: int) -> None:
         self.order += (self.bits + depth) * 3 // 4 - self.bits * 3 // 4
