@@ -176,7 +176,7 @@ class _Largest(Operator):
             for index in (i for i, is_moving in enumerate(moves, 2) if is_moving):
                 x = arb(collapsed(balls[index]))
                 balls[index] = x + plus_minus(
-                    (abs(x) if x else arb(1)) * power_of_two(-ctx.prec // 2)
+                    (arb(1) if x.contains(0) else abs(x)) * power_of_two(-ctx.prec // 2)
                 )
             steepest = _Largest(Body(fix, slope.variable, None), VALUE, self.is_whole)
             slopes = [fmpq(1 << i) for i in range(sum(moves))]

@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 
 from exactbeta.kernels import balls
 from exactbeta.kernels.balls import ONE, ZERO, Scalar, magnitude
+from exactbeta.kernels.truth import YES, at_most, less
 from exactbeta.support import limits
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
@@ -96,14 +97,17 @@ LOG = Primitive(  # of x > 0
 )
 
 
+_BEFORE_TURN, _AFTER_TURN = fmpq(367, 1000), fmpq(368, 1000)  # either side of 1/e
+
+
 def _xlogx_model(ar: "Models", x: "model.Value") -> "model.Value":
     """It falls from 0 to -1/e, at 1/e, and then rises."""
-    low, high = ar.span(x)
-    first, last = (arb(end * _log(end) if end > 0 else 0) for end in (low, high))
-    is_monotonic = arb(high) < 0.367 or arb(low) > 0.368
-    span = (first.min(last) if is_monotonic else fmpq(-368, 1000)), first.max(last)
-    if not ((low > 0 or arb(low).is_zero()) and last.is_finite()):
+    low, high = ar.exact_span(x)
+    if at_most(0, low) is not YES or not arb(high).is_finite():
         raise Unresolved("x ln x has no bound there")
+    first, last = (arb(end * _log(end) if sign(end) else 0) for end in (low, high))
+    is_monotonic = less(high, _BEFORE_TURN) is YES or less(_AFTER_TURN, low) is YES
+    span = (first.min(last) if is_monotonic else -_AFTER_TURN), first.max(last)
     return ar.within(x * ar[LOG](x), span)
 
 
@@ -169,7 +173,7 @@ def _power(x: Enclosure, y: Enclosure) -> Enclosure:
         if type(x) is fmpq and (exact := rational_power(x, y)) is not None:
             return exact
         if y.height_bits() < 16 and type(x) is not Offset:
-            if y.q == 1 and arb(x).contains(0):  # flint's own power would be NaN
+            if y.q == 1 and y > 0 and arb(x).contains(0):  # flint's own power would be NaN
                 return balls.plus_minus(arb(x).abs_upper() ** int(y.p))
             if y.q == 1:
                 return arb(x) ** int(y.p)

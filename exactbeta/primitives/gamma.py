@@ -1,11 +1,14 @@
 """The Gamma family."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, arb_series, ctx, fmpq
 
 from exactbeta.kernels import gamma
 from exactbeta.kernels.balls import Scalar, magnitude
+from exactbeta.kernels.truth import YES, less
 from exactbeta.support.errors import NoExpansion, Unresolved
 from exactbeta.support.work import extra_bits
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from exactbeta.arithmetic.model.numbers import Value
 
 _LEAST_LOG_GAMMA = fmpq(-1215, 10000)  # it is -0.121486..., at 1.4616...
+_BEFORE_TURN, _AFTER_TURN = fmpq(146, 100), fmpq(147, 100)
 
 
 def _series_model(ar: "Models", x: "Value", order: int, span: tuple[Scalar, Scalar]) -> "Value":
@@ -51,15 +55,22 @@ def _gamma_by_logarithm(ar: Any, x: Any) -> Any:
 
 
 def _log_gamma_model(ar: "Models", x: "Value") -> "Value":
-    low, high = ar.span(x)
-    first, last = (
-        gamma.log_gamma(end) if end > 0 and arb(end).is_finite() else arb("inf")
-        for end in (low, high)
-    )
-    span: tuple[Scalar, Scalar] = (first, last) if arb(low) > 1.47 else (last, first)
-    if not (arb(low) > 1.47 or arb(high) < 1.46):  # it falls, then rises
+    """It falls from infinity, and then rises again."""
+    low, high = ar.exact_span(x)
+    first, last = (_at_end(gamma.log_gamma, end) for end in (low, high))
+    span: tuple[Scalar, Scalar]
+    if less(_AFTER_TURN, low) is YES:
+        span = first, last
+    elif less(high, _BEFORE_TURN) is YES:
+        span = last, first
+    else:
         span = _LEAST_LOG_GAMMA, first.max(last) if (first + last).is_finite() else arb("inf")
     return _series_model(ar, x, 0, span)
+
+
+def _at_end(function: Callable[[Scalar], Scalar], end: Scalar) -> arb:
+    """At an exact end of a range of positive numbers, where the function is infinite at 0."""
+    return arb(function(end)) if sign(end) > 0 and arb(end).is_finite() else arb("inf")
 
 
 def _digamma_model(ar: "Models", x: Any) -> Any:
@@ -71,8 +82,8 @@ def _digamma_model(ar: "Models", x: Any) -> Any:
 def _polygamma_model(ar: "Models", m: "Value", x: "Value") -> "Value":
     if type(m) is not fmpq or m > 1000 or sign(x) < 0:
         raise Unresolved("polygamma has no bound there")
-    order, (low, high) = int(m.p), ar.span(x)
-    near = abs(gamma.polygamma(order, low)) if low > 0 else arb("inf")
+    order, (low, high) = int(m.p), ar.exact_span(x)
+    near = abs(_at_end(partial(gamma.polygamma, order), low))
     far = abs(gamma.polygamma(order, high)) if arb(high).is_finite() else arb(0)
     return _series_model(ar, x, order + 1, (far, near) if order % 2 else (-near, -far))
 

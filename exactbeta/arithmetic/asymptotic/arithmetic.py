@@ -85,7 +85,7 @@ class Asymptotic(Frame, Arithmetic[Number]):
 
     def grows(self, x: Series) -> bool:
         if x.scale:
-            return sign(x.exponent().lead()[1]) > 0 and (
+            return x.exponent().direction() > 0 and (
                 x.exponent().lead()[0] > LOGARITHM or x.lead()[0] >= FLAT
             )
         return (x.top() or FLAT) > FLAT and bool(x.lead())
@@ -132,7 +132,7 @@ class Asymptotic(Frame, Arithmetic[Number]):
     def _split(self, x: Series) -> tuple[Power, Value, Series]:
         """x is e^scale c power (1 + u)."""
         power, c = x.lead()
-        sign(c)
+        x.direction()
         u = x.bracket()
         del u.terms[FLAT]
         u *= self.exact.power(c, -ONE)

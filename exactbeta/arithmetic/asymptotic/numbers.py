@@ -20,6 +20,7 @@ from exactbeta.arithmetic.exact.forms import (
     total,
 )
 from exactbeta.arithmetic.exact.fractions import Fraction, has_sum_inside
+from exactbeta.arithmetic.exact.text import opaque_atoms
 from exactbeta.primitives.elementary import LOG, POWER
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, sign
@@ -48,11 +49,13 @@ def plus(x: Power, y: Power, times: int = 1) -> Power:
 
 
 def is_zero(c: Value) -> bool:
-    if not has_sum_inside(c):
+    """False does not prove that it is not: `direction` does."""
+    if not isinstance(c, Form):
         return not c
-    with suppress(Refused):  # most often a ball shows at once that it is not
-        if sign(evaluate_form(c, BALL)):
-            return False
+    if not (has_sum_inside(c) or any(opaque_atoms(c))):
+        return False
+    with suppress(Refused):  # most often a ball settles it at once
+        return not sign(evaluate_form(c, BALL))
     return Fraction(c).above.is_zero()
 
 
@@ -199,11 +202,16 @@ class Series:
         low, high = self.bracket().span(frame)
         return low > 0 or high < 0
 
+    def direction(self) -> int:
+        """The sign of the first term, which is never 0."""
+        if not (side := sign(self.lead()[1])):
+            raise Unresolved("a coefficient cannot be told from 0")
+        return side
+
     def sign(self) -> int:
         if self.top() is None:
             return 0
-        if not (side := sign(self.lead()[1])):
-            raise Unresolved("a coefficient cannot be told from 0")
+        side = self.direction()
         if self.frame.start and not self.holds_sign():
             raise Early
         return side
@@ -224,7 +232,7 @@ class Series:
         if power == LOGARITHM:  # n^c, for an irrational c
             above = mpq(int((frame.ball(c) * 1024).upper().ceil().fmpz()), 1024)
             return Series(frame, {}, [(plus(top, (above, ZERO)), size)])
-        if sign(c) > 0:
+        if self.exponent().direction() > 0:
             raise NoExpansion("it grows like an exponential of an exponential")
         if frame.start:  # and ln ln n is at most ln n
             gap = plus(top, floor, -1)
@@ -245,7 +253,7 @@ class Series:
             if large.top() is None or small.top() is None:
                 return small if large.top() is None else large
             if (gap := small.exponent() - large.exponent()).top() is not None:
-                if sign(gap.lead()[1]) > 0:
+                if gap.direction() > 0:
                     large, small, gap = small, large, -gap
                 floor = plus(large.top() or FLAT, (ONE, ZERO), -self.frame.depth)
                 small = small.shifted(FLAT, gap.terms).plain(floor)

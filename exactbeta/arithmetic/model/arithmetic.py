@@ -115,6 +115,9 @@ class Models(Arithmetic[Value]):
     def span(self, x: Value) -> Span:
         return span_of(x)
 
+    def exact_span(self, x: Value) -> Span:
+        return spans.exact(span_of(x))
+
     def hull(self, x: Value) -> arb:
         return spans.hull(span_of(x))
 

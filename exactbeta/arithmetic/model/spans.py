@@ -70,3 +70,19 @@ def _rational(end: Scalar, widen: Callable[[arb], arb]) -> fmpq | None:
     if type(end) is fmpq:
         return end
     return widen(end).fmpq() if end.is_finite() and abs(magnitude(widen(end))) < 100_000 else None
+
+
+def below(end: Scalar) -> Scalar:
+    """An exact number, or minus infinity, that is at most this end."""
+    if type(end) is fmpq:
+        return end
+    return end.lower() if end.is_finite() or end.is_exact() else -INFINITY
+
+
+def above(end: Scalar) -> Scalar:
+    return -below(-end)
+
+
+def exact(span: Span) -> Span:
+    """A range that holds this one. Its ends have no radius, so their signs are known."""
+    return below(span[0]), above(span[1])
