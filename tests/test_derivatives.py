@@ -142,3 +142,39 @@ def test_closed_forms_of_a_tails_slopes_in_a_shape():
         ("derivative(derivative(cdf(1/2,a,2), a), a=1)", (3 * ln2 - 2) * ln2 / 4),
     ]:
         assert str(xb.Real(text).exact()) == str(true.exact())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "derivative(derivative(exp(sum(log(x^2),k=1..1)),x),x=0)",
+        "derivative(max(ceil(x)-(x-1/2)^2, 0<=x<=a), a=1)",
+        "derivative(argmax(x*k-k^2/2, k=0..1e30), x=1e25+1/2)",
+        "derivative(max(x*k-k^2/2, k=0..1e30), x=1e25+1/2)",
+        "derivative(max(a*x-(x^2-1e-80)^2, -1<=x<=2), a=0) + 1",
+        "derivative(derivative(max(-x^2, -1<=x<=a), a), a=0)",
+    ],
+)
+def test_no_slope_comes_from_an_infinity_a_jump_or_a_tie(text):
+    with pytest.raises(xb.ExactBetaError):
+        xb.Real(text).digits(5)
+
+
+@pytest.mark.parametrize(
+    ("text", "point", "function"),
+    [
+        ("sum(x^k, k=0..3)", "0", lambda x: 1 + x + x**2 + x**3),
+        ("binomial(x,2)", "-1", lambda x: x * (x - 1) / 2),
+        ("binomial(x,3)", "1", lambda x: x * (x - 1) * (x - 2) / 6),
+        ("binomial(2,x)", "-2", lambda x: 2 * mp.rgamma(x + 1) * mp.rgamma(3 - x)),
+        ("beta(x,-1/2)", "1/2", lambda x: mp.gamma(x) * mp.gamma(-0.5) * mp.rgamma(x - 0.5)),
+        ("t_cdf(x+x^2,1)", "0", lambda x: mp.atan(x + x**2) / mp.pi),
+        ("t_sf(x+x^2,2)", "0", lambda x: -(x + x**2) / (2 * mp.sqrt(2 + (x + x**2) ** 2))),
+        ("t_quantile(x,1)+x^2", "1/2", lambda x: mp.tan(mp.pi * (x - 0.5)) + x**2),
+    ],
+)
+def test_slopes_where_a_formula_branches_but_its_value_is_smooth(text, point, function):
+    for order in (1, 2, 3):
+        text = f"derivative({text}, x)"
+        found = xb.evaluate(f"{text} + 100", x=point)
+        assert close(found, mp.diff(function, mpf(point), order) + 100, 25)

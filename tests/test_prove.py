@@ -205,3 +205,8 @@ def test_endless_extremes(text, value):
 def test_a_limit_that_is_not_taken_has_no_place():
     with pytest.raises(xb.DomainError, match="approached"):
         xb.evaluate("argmax(1-1/n, n=1..inf)").digits()
+
+
+def test_an_endless_extreme_needs_a_value_at_every_n():
+    with pytest.raises(xb.DomainError, match="n = 1"):
+        xb.evaluate("max(n+log(n-5), n=1..inf)").digits()

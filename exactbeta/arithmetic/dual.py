@@ -23,17 +23,17 @@ def _is_zero(x: object) -> bool:
 
 
 def no_derivative(reason: str) -> DomainError:
-    return DomainError(f"there is no derivative at {reason}")
+    return DomainError(f"no derivative is taken where a part of the expression has {reason}")
 
 
 @final
 class Pair:
-    """`depth` tells the variables of nested derivatives apart. A shallower pair is a constant."""
+    """`level` tells the variables of nested derivatives apart. A shallower pair is a constant."""
 
-    __slots__ = ("depth", "slope", "value")
+    __slots__ = ("level", "slope", "value")
 
-    def __init__(self, value: Any, slope: Any, depth: int) -> None:
-        self.value, self.slope, self.depth = value, slope, depth
+    def __init__(self, value: Any, slope: Any, level: int) -> None:
+        self.value, self.slope, self.level = value, slope, level
 
     @property
     def size(self) -> int:
@@ -50,43 +50,43 @@ class Pair:
         raise no_derivative("a kink, a jump, a pole or the edge of a domain")
 
     def __neg__(self) -> "Pair":
-        return Pair(-self.value, -self.slope, self.depth)
+        return Pair(-self.value, -self.slope, self.level)
 
     def __add__(self, other: Any) -> Any:
         if type(other) is Infinity:
             return other
-        if type(other) is not Pair or other.depth < self.depth:
-            return Pair(self.value + other, self.slope, self.depth)
-        if other.depth > self.depth:
+        if type(other) is not Pair or other.level < self.level:
+            return Pair(self.value + other, self.slope, self.level)
+        if other.level > self.level:
             return other + self
-        return Pair(self.value + other.value, self.slope + other.slope, self.depth)
+        return Pair(self.value + other.value, self.slope + other.slope, self.level)
 
     def __mul__(self, other: Any) -> Any:
         if type(other) is Infinity:
             return other * self
-        if type(other) is not Pair or other.depth < self.depth:
+        if type(other) is not Pair or other.level < self.level:
             if _is_zero(other):  # as for the term k = 0 of a sum, which does not move at all
                 return bare(self) * other if type(other) is int else other
-            return Pair(self.value * other, self.slope * other, self.depth)
-        if other.depth > self.depth:
+            return Pair(self.value * other, self.slope * other, self.level)
+        if other.level > self.level:
             return other * self
         slope = self.slope * other.value + self.value * other.slope
-        return Pair(self.value * other.value, slope, self.depth)
+        return Pair(self.value * other.value, slope, self.level)
 
     def __truediv__(self, other: Any) -> Any:
         if type(other) is Infinity:
             return bare(self) * 0
-        if type(other) is not Pair or other.depth < self.depth:
-            return Pair(self.value / other, self.slope / other, self.depth)
+        if type(other) is not Pair or other.level < self.level:
+            return Pair(self.value / other, self.slope / other, self.level)
         return other.__rtruediv__(self)
 
     def __rtruediv__(self, other: Any) -> Any:
         if _is_zero(other):
             return self * other
-        is_moving = type(other) is Pair and other.depth == self.depth
+        is_moving = type(other) is Pair and other.level == self.level
         value = (other.value if is_moving else other) / self.value
         slope = other.slope - value * self.slope if is_moving else -value * self.slope
-        return Pair(value, slope / self.value, self.depth)
+        return Pair(value, slope / self.value, self.level)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -112,13 +112,13 @@ def size_of(x: object) -> int:
 class Dual(Arithmetic[Any]):
     def __init__(self, base: Arithmetic[Any]) -> None:
         self.base = base
-        self.depth: int = getattr(base, "depth", 0) + 1
+        self.level: int = base.level + 1 if isinstance(base, Dual) else 1
 
     def moves(self, x: object) -> bool:
-        return type(x) is Pair and x.depth == self.depth
+        return type(x) is Pair and x.level == self.level
 
     def pair(self, value: Any, slope: Any) -> Any:
-        return value if type(value) is Infinity else Pair(value, slope, self.depth)
+        return value if type(value) is Infinity else Pair(value, slope, self.level)
 
     def value(self, x: Any) -> Any:
         return x.value if self.moves(x) else x
@@ -134,6 +134,9 @@ class Dual(Arithmetic[Any]):
     def bare(self, x: Any) -> Any:
         return bare(x)
 
+    def derivatives(self, x: Any) -> int:
+        return x.level if type(x) is Pair else 0
+
     def shown(self, x: Any) -> str:
         return self.base.shown(self.value(x))
 
@@ -148,7 +151,7 @@ class Dual(Arithmetic[Any]):
     def is_whole(self, x: Any) -> bool:
         is_whole = self.base.is_whole(self.value(x))
         if is_whole and self.moves(x):
-            raise no_derivative("a jump or a pole, or in an argument that must be whole")
+            raise no_derivative("a jump, a pole or an argument that must be whole")
         return is_whole
 
     def call(self, formula: Callable[..., Any], args: Sequence[Any], guard: int) -> Any:
@@ -181,7 +184,7 @@ class Dual(Arithmetic[Any]):
         for x, rule in zip(args, primitive.slopes, strict=True):
             if self.moves(x):
                 if rule is None:
-                    raise no_derivative("a change in an argument that must be whole")
+                    raise no_derivative("an argument that must be whole")
                 term = rule(self.base, value, *values) * x.slope
                 total = term if total is None else total + term
         return self.pair(value, total)

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from exactbeta.arithmetic.dual import Dual, bare, slope_of
 from exactbeta.kernels.balls import magnitude, plus_minus, power_of_two
 from exactbeta.primitives.elementary import POWER, floor
-from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.offset import Enclosure, Offset, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, NoModel, Refused
 from exactbeta.support.work import extra_bits, one_of
@@ -25,6 +25,10 @@ VALUE, PLACE, ONLY_PLACE = range(3)  # what is asked for; the last takes no tie 
 _LISTED = 1000  # whole numbers over which other arithmetics than balls take every value
 _ROUGH_BITS = 4  # for a search that need only show a bound
 _LOCATING_BITS = 100  # with which a closed form's place is looked for
+
+
+def _is_exact(x: object) -> bool:
+    return not isinstance(x, arb | Offset)
 
 
 def _negated(body: Body) -> Body:
@@ -178,12 +182,25 @@ class _Largest(Operator):
                 balls[index] = x + plus_minus(
                     (arb(1) if x.contains(0) else abs(x)) * power_of_two(-ctx.prec // 2)
                 )
+            for end in (x for x, given in zip(balls[:2], args, strict=False) if ar.moves(given)):
+                self._check_passable(arb(collapsed(end)), balls[2:])
             steepest = _Largest(Body(fix, slope.variable, None), VALUE, self.is_whole)
             slopes = [fmpq(1 << i) for i in range(sum(moves))]
             if slopes and steepest._search([*balls, *slopes], _ROUGH_BITS, False).best == arb(
                 "inf"
             ):
                 raise Refused("not decided: the slope has no bound over the range")
+
+    def _check_passable(self, end: arb, captured: Sequence[Enclosure]) -> None:
+        """The body must go on past an end that moves, without a jump."""
+        from exactbeta.arithmetic.model.continuous import Continuous
+
+        from .terms import Terms
+
+        ar, reach = Continuous(_ROUGH_BITS), (abs(end) + 1) * power_of_two(-ctx.prec // 4)
+        beside = ar.closed((end - reach).lower(), (end + reach).upper())
+        if Terms(self.body, captured).model(ar, beside) is None:
+            raise Refused("not decided: it may jump, or have no value, at an end that moves")
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         """The value moves as it does at its place, which must be the only one."""
@@ -192,6 +209,9 @@ class _Largest(Operator):
         self._check_steady(ar, args)
         function = self.body.fix(ar, *args[2:])
         ends = [end for end in args[:2] if not self.is_whole and not sign(bare(place) - bare(end))]
+        if not (self.is_whole or ends or _is_exact(bare(place))):
+            # A ball may hold two places, unless the function bends one way all over it.
+            sign(bare(slope_of(partial(slope_of, self.body.fix(base, *values[2:])), base, place)))
         if not self.asked:
             return function(ar, ends[0] if ends else place)
         if self.is_whole:

@@ -98,8 +98,11 @@ def place_of(search: Search, takes_ties: bool) -> Enclosure:
         found: Enclosure = search.x(place)
         return found
     whole = search.last - search.first
-    if len(rivals) == 1 and (high - low) * 1000 < (
-        min(whole, fmpq(10**9)) if search.is_whole else whole
+    is_enough = takes_ties or not search.is_whole  # a stretch of whole numbers may hold a tie
+    if (
+        is_enough
+        and len(rivals) == 1
+        and (high - low) * 1000 < (min(whole, fmpq(10**9)) if search.is_whole else whole)
     ):
         if not search.is_whole and search.may_jump(low, high):
             raise search.undecided(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.arithmetic.dual import Dual, no_derivative, slope_of
 from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
@@ -193,8 +193,8 @@ class _Sum(Operator):
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         base, values = ar.base, [*map(ar.value, args)]
         total, own, captured = base.rule(self)(*values), values[: self.own], args[self.own :]
-        if isinstance(total, Infinity):
-            return total
+        if isinstance(total, Infinity):  # it need not be so nearby
+            raise no_derivative("an infinite value")
         slope = base.integer(0)
         if any(moves := [*map(ar.moves, captured)]):
             slopes = [x.slope for x in captured if ar.moves(x)]

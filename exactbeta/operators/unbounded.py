@@ -144,11 +144,11 @@ def supremum(
     limit = tail.limit
     if not isinstance(limit, Infinity) and limit:
         tail = above(limit)
+    best = largest(tail.far, False)  # which shows too that each n before has a value
     if tail.side > 0 and isinstance(limit, Infinity):
         if locates:
             raise DomainError("it grows without bound, so no n gives the extreme")
         return limit
-    best = largest(tail.far, False)
     if isinstance(best, Infinity):
         return largest(tail.far, locates)
     if tail.side > 0 or isinstance(limit, Infinity):

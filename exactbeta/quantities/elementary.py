@@ -57,8 +57,9 @@ def negate(ar: Arithmetic[T], x: T) -> T:
 
 @function("^", x=FINITE, y=FINITE)
 def power(ar: Arithmetic[T], x: T, y: T) -> T:
-    if getattr(y, "denominator", 0) == 1 and sign(y) > 0:
-        return ar[POWER](x, y)  # the sign of x is not needed, and may be out of reach
+    if getattr(y, "denominator", 0) == 1 and sign(y) >= 0:
+        # The sign of x is not needed, and may be out of reach.
+        return ar[POWER](x, y) if sign(y) else ar.integer(1)
     side = sign(x)
     if side > 0:
         return ar[POWER](x, y)

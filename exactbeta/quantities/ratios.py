@@ -3,7 +3,6 @@
 from exactbeta.primitives.elementary import EXP, LOG
 from exactbeta.primitives.gamma import LOG_BETA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
-from exactbeta.support.errors import Refused
 
 from .catalogue import quantity
 from .distribution import cdf, pdf, quantile
@@ -11,11 +10,13 @@ from .domains import EXTENDED, MODERATE_SHAPE, POSITIVE, RATE, is_infinite
 from .elementary import divide, sqrt
 
 
-def _side(ar: Arithmetic[T], x: T) -> int:
-    """The two halves of t's law join smoothly, but neither formula has a slope at the join."""
-    if (side := sign(ar.bare(x))) or ar.bare(x) is x:
-        return side
-    raise Refused("not decided: the t distribution has no rule for a derivative at its centre")
+def _about_centre(ar: Arithmetic[T], x: T, v: T) -> T:
+    """t_cdf - 1/2 where x is 0: as much of its Taylor series as the derivatives of x can see."""
+    total, term = ar.integer(0), x * t_pdf(ar, ar.integer(0), v)
+    for power in range(1, ar.derivatives(x) + 1, 2):
+        total += term / power
+        term *= -(v + power) * x * x / (v * (power + 1))
+    return total
 
 
 def _odds(ar: Arithmetic[T], share: T) -> T:
@@ -45,9 +46,9 @@ def t_pdf(ar: Arithmetic[T], x: T, v: T) -> T:
 @quantity(x=EXTENDED, v=POSITIVE, continuous=True)
 def t_cdf(ar: Arithmetic[T], x: T, v: T) -> T:
     """Its mass below x."""
-    side, half = _side(ar, x), ar.integer(1) / 2
+    side, half = sign(ar.bare(x)), ar.integer(1) / 2
     if not side:
-        return half
+        return half + _about_centre(ar, x, v) if ar.derivatives(x) else half
     beyond = cdf(ar, _share(ar, v, x * x), v / 2, half) / 2
     return beyond if side < 0 else ar.complement(beyond)
 
@@ -61,9 +62,14 @@ def t_sf(ar: Arithmetic[T], x: T, v: T) -> T:
 @quantity(q=RATE, v=MODERATE_SHAPE, continuous=True)
 def t_quantile(ar: Arithmetic[T], q: T, v: T) -> T:
     """The x with t_cdf(x,v) = q."""
-    side = _side(ar, 2 * q - 1)
+    excess = q - ar.integer(1) / 2
+    if not (side := sign(ar.bare(excess))):
+        x = ar.integer(0)
+        for _ in range(ar.derivatives(q)):  # each step makes one more derivative right
+            x += (excess - _about_centre(ar, x, v)) / t_pdf(ar, ar.integer(0), v)
+        return x
     share = quantile(ar, 2 * (q if side < 0 else ar.complement(q)), v / 2, ar.integer(1) / 2)
-    return sqrt(ar, v * _inverse_odds(ar, share)) * (side or 1)
+    return sqrt(ar, v * _inverse_odds(ar, share)) * side
 
 
 @quantity(q=RATE, v=MODERATE_SHAPE, continuous=True)

@@ -32,13 +32,22 @@ def _is_pole(ar: Arithmetic[T], x: T) -> bool:
     return not OFF_POLES.holds(ar, x)
 
 
+def _over_gamma(ar: Arithmetic[T], x: T) -> T:
+    """1/Gamma(x), which is smooth at the poles too."""
+    if not _is_pole(ar, ar.bare(x)):
+        return 1 / ar[GAMMA](x)
+    if not ar.derivatives(x):
+        return ar.integer(0)
+    # x - bare(x) is 0, and carries the slopes.
+    wave = ar[SIN](ar[PI]() * (x - ar.bare(x))) * ar.alternating(ar.bare(x))
+    return wave * ar[GAMMA](1 - x) / ar[PI]()
+
+
 @quantity(a=WIDE_SHAPE, b=WIDE_SHAPE, c=POSITIVE, more=ANY_MORE)
 def beta(ar: Arithmetic[T], a: T, b: T, *c: T) -> T:
     """The Beta function B(a,b) = Gamma(a) Gamma(b) / Gamma(a+b), and likewise of more shapes."""
     if sign(a) < 0 or sign(b) < 0:
-        if _is_pole(ar, total := sum(c, a + b)):
-            return ar.integer(0)
-        return reduce(mul, map(ar[GAMMA], (a, b, *c))) / ar[GAMMA](total)
+        return reduce(mul, map(ar[GAMMA], (a, b, *c))) * _over_gamma(ar, sum(c, a + b))
     value = ar[BETA](a, b)
     for before, shape in _merged((a + b, *c)) if c else ():
         value *= ar[BETA](before, shape)
@@ -112,15 +121,18 @@ def polygamma(ar: Arithmetic[T], m: T, x: T) -> T:
 @quantity(n=WIDE_COUNT, k=WIDE_HEADS)
 def binomial(ar: Arithmetic[T], n: T, k: T) -> T:
     """C(n,k): how many messages of n trials have k heads. Gamma extends it to real n and k."""
-    if _is_pole(ar, n + 1):
+    if _is_pole(ar, ar.bare(n) + 1):
         if sign(k) < 0 or not ar.is_whole(k):
             raise DomainError(
                 "binomial: with a negative whole n, k must be a whole number, at least 0,"
                 f" got {ar.shown(k)}"
             )
         return binomial(ar, k - n - 1, k) * ar.alternating(k)
-    if _is_pole(ar, k + 1) or _is_pole(ar, n - k + 1):
-        return ar.integer(0)
+    for first, second in (k + 1, n - k + 1), (n - k + 1, k + 1):
+        if _is_pole(ar, ar.bare(first)):
+            if not ar.derivatives(first):
+                return ar.integer(0)
+            return ar[GAMMA](n + 1) * _over_gamma(ar, first) * _over_gamma(ar, second)
     return 1 / ((n + 1) * beta(ar, k + 1, n - k + 1))
 
 
