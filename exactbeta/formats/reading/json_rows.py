@@ -10,10 +10,23 @@ from exactbeta.support.errors import InputError, clip
 from .row_file import Cells, RowFile, read_whole
 
 
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Python's own reader would keep the last value of a repeated key."""
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise InputError(f"an object has the key '{clip(key)}' twice")
+    return found
+
+
 def _load(name: str, text: str, first_line: int = 1) -> Any:
     """JSON with its numbers kept as the text that they were written in."""
     try:
-        return json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
+        return json.loads(
+            text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_object
+        )
+    except InputError as error:
+        raise InputError(f"{name}, from line {first_line}: {error}") from None
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise InputError(f"{name}, line {line}: not valid JSON: {error.msg}") from None
@@ -48,17 +61,31 @@ class JsonRows(RowFile):
         if isinstance(document, list):
             return document
         if isinstance(document, dict):
-            columns = {
-                key: list(cells.values()) if isinstance(cells, dict) else cells  # pandas' default
-                for key, cells in document.items()
-                if isinstance(cells, list | dict)
-            }
-            if len({*map(len, columns.values())}) == 1:
-                rows = zip(*columns.values(), strict=True)
-                return [dict(zip(columns, row, strict=True)) for row in rows]
+            return self._by_columns(document)
         raise InputError(f"{self.name} must hold a list of rows, or columns of equal length")
 
+    def _by_columns(self, document: dict[str, object]) -> list[dict[str, object]]:
+        """Lists pair by position, and pandas' objects by key. A lone value is in every row."""
+        lists = {name: cells for name, cells in document.items() if isinstance(cells, list)}
+        keyed = {name: cells for name, cells in document.items() if isinstance(cells, dict)}
+        if lists and keyed:
+            raise InputError(
+                f"{self.name} has '{clip(next(iter(lists)))}' as a list and"
+                f" '{clip(next(iter(keyed)))}' as an object, so their cells cannot be paired"
+            )
+        if keyed:
+            keys = dict.fromkeys(chain.from_iterable(keyed.values()))
+            lists = {name: [cells.get(key, "") for key in keys] for name, cells in keyed.items()}
+        if len({*map(len, lists.values())}) > 1:
+            raise InputError(f"{self.name} must hold a list of rows, or columns of equal length")
+        if not lists:
+            return [document]
+        rows = zip(*lists.values(), strict=True)
+        return [document | dict(zip(lists, row, strict=True)) for row in rows]
+
     def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:
+        if isinstance(self.first, dict) and given is not None:
+            raise InputError(f"{self.name} names its own columns, so --columns has no effect")
         self.header = list(self.first if isinstance(self.first, dict) else given or required)
         if isinstance(self.first, list) and given is None:
             self.header = [*map(str, self.first)]

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression.parser import parse_constant
@@ -11,6 +10,8 @@ from exactbeta.expression.terms import Term
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, UnboundVariable, clip
 
+from .c_rows import CRows, is_c_table
+from .frame_rows import FrameRows
 from .json_rows import JsonRows
 from .row_file import LOOKAHEAD, Path, RowFile, read_lines
 from .text_rows import TextRows
@@ -18,14 +19,15 @@ from .text_rows import TextRows
 # A spreadsheet turns 1/2 into a date, and Fortran may write 1.2e-5 as 1.2-05.
 _NOT_ARITHMETIC = re.compile(r"\d+[-/]\d+[-/]\d+|-?[\d.]+[-+]\d+")
 _NOT_JSON = re.compile(r"\s*(#|//|```)")  # comments and fences near the top are passed over
-_JSON_START = re.compile(r"""\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))""")
+_JSON_START = re.compile(r"""\{\s*("(\\.|[^"\\])*"\s*:|\}|$)|\[\s*([\[{\]]|$)""")
 
 
 def open_rows(path: Path) -> RowFile:
-    """Open a file of rows; "-" is standard input. A DataFrame is read as the CSV that it writes."""
-    if hasattr(path, "to_csv"):
-        lines = iter(path.to_csv(index=False).splitlines(keepends=True))
-        return TextRows("the DataFrame", [*islice(lines, LOOKAHEAD)], lines)
+    """Open a file of rows, or a DataFrame; "-" is standard input."""
+    if hasattr(path, "iloc"):
+        return FrameRows(path)
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"rows come from a path or a pandas DataFrame, got {type(path).__name__}")
     name = "standard input" if path == "-" else clip(os.fspath(path), 200)
     rest = read_lines(path)
     top, size = [], 0
@@ -35,8 +37,8 @@ def open_rows(path: Path) -> RowFile:
         if len(top) >= LOOKAHEAD or size > limits.LINE:
             break
     filled = [line.strip() for line in top if line.strip() and not _NOT_JSON.match(line)]
-    if not filled or not _JSON_START.match(filled[0]):
-        return TextRows(name, top, rest)
+    if not filled or not _JSON_START.match(" ".join(filled[:3])):
+        return (CRows if is_c_table(top) else TextRows)(name, top, rest)
     top = ["\n" if _NOT_JSON.match(line) else line for line in top]
     one_each = filled[0][0] + filled[0][-1] in ("{}", "[]") and (
         len(filled) > 1

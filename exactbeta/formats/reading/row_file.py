@@ -104,6 +104,16 @@ class RowFile(ABC):
                     f" among '{clip(', '.join(self.header), 100)}'{hint}"
                 )
 
+    def _check_renaming(self, own: Sequence[str], given: Sequence[str]) -> None:
+        """Names that are given replace the file's own, but may not contradict them."""
+        for position, name in enumerate(given):
+            found = self.index(name, own)
+            if found is not None and found != position and own[position] != own[found]:
+                raise InputError(
+                    f"--columns puts '{clip(name)}' in column {position + 1}, but {self.name} has"
+                    f" it in column {found + 1}; leave --columns out to use the file's own names"
+                )
+
     def rows(self, names: Sequence[str], texts: int = 0) -> Iterator[Cells]:
         """The named columns' cells. All but the first `texts` are respelled as plain numbers."""
         self._require(names)

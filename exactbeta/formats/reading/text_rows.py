@@ -3,19 +3,20 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError
 
-from .c_rows import is_c_table, plain_rows
 from .row_file import Cells, RowFile
 from .spellings import DASHES
 
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error code, such as #N/A or #NUM!, or its ##### is a cell and not a comment.
-_COMMENT = re.compile(r"""\s*"?(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
-_TIGHT_MARK = re.compile(r'\s*"?(#|%|//|!)(?=\S)')
+_COMMENT = re.compile(r"""\s*(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
+# A quoted cell is data. But a spreadsheet may quote the lines of our own provenance.
+_PROVENANCE = re.compile(r'\s*"?#\s*[a-z][a-z0-9 ]*:', re.IGNORECASE)
+_OUR_TITLE = re.compile(r'\s*"?#\s*exactbeta table\s*:', re.IGNORECASE)
 _RULE = re.compile(r"[-=:|+\s,;\"]*|```\w*\s*")  # blank, ruled, or a Markdown fence
 _NUMBER_START = re.compile(rf"""['(]*[-+{DASHES}]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
 
@@ -38,17 +39,21 @@ def _split(line: str, delimiter: str) -> list[str]:
 class TextRows(RowFile):
     def __init__(self, name: str, top: list[str], rest: Iterator[str]) -> None:
         super().__init__(name)
-        if is_c_table(top):
-            rest = plain_rows(chain(top, rest))
-            top = list(islice(rest, len(top)))
         self.top, self.rest = top, rest
-        self.comments = [line for line in top if _COMMENT.match(line)]
-        self.content = [i for i, line in enumerate(top) if not self._is_skipped(line)]
+        is_ours = any(map(_OUR_TITLE.match, top))
+        self.stated = {i for i, line in enumerate(top) if is_ours and _PROVENANCE.match(line)}
+        self.comments = [
+            line for i, line in enumerate(top) if i in self.stated or _COMMENT.match(line)
+        ]
+        self.content = [
+            i for i, line in enumerate(top) if i not in self.stated and not self._is_skipped(line)
+        ]
         self.start, self.delimiter = 0, ","
 
     @staticmethod
     def _is_skipped(line: str) -> bool:
-        return bool(_COMMENT.match(line) or _RULE.fullmatch(line))
+        opens_a_cell = line.count('"') % 2
+        return bool(_COMMENT.match(line) or (_RULE.fullmatch(line) and not opens_a_cell))
 
     def _numbers(self, at: int, delimiter: str, wanted: Sequence[int | None]) -> float:
         """The share of the wanted cells of a line that look like numbers."""
@@ -136,45 +141,87 @@ class TextRows(RowFile):
                 fitting.insert(0, " ")
             if fitting and self._numbers(at, fitting[0], wanted):
                 self.start, self.delimiter = at, fitting[0]
-                return
+                return self._check_above([i for i in wanted if i is not None])
             cells = re.split(r"[\s,;|]+", line.strip(" \t\n,;|"))
             if 2 * sum(bool(_NUMBER_START.match(cell)) for cell in cells) > len(cells):
                 message = f"--columns names {len(given)} fields, got {len(cells)}"
                 raise self.error(f"line {at + 1}", message)
         raise InputError(f"{self.name} has no row of {len(given)} fields near its top")
 
+    def _check_above(self, wanted: Sequence[int]) -> None:
+        """Under given names, the lines above the first row hold no row and no other order."""
+        for at, line in enumerate(self.top[: self.start]):
+            if at in self.stated:
+                continue
+            if _COMMENT.match(line):
+                self._check_comment(at + 1, line, wanted)
+            cells = _split(line.lstrip("#%/! "), self.delimiter)
+            if len(cells) == len(self.header):
+                self._check_renaming(cells, self.header)
+
     def _is_like_a_row(self, line: str, wanted: Sequence[int]) -> bool:
-        """Whether a line has all its fields, and numbers in the wanted ones after the first."""
-        cells, others = _split(line, self.delimiter), [i for i in wanted if i]
-        if len(cells) != len(self.header) or not others:
+        """Whether a line would do for a row, with numbers in the wanted fields."""
+        cells = _split(line, self.delimiter)
+        if not max(wanted, default=0) < len(cells) <= len(self.header):
             return False
-        return all(_NUMBER_START.match(cells[i]) for i in others)
+        return all(_NUMBER_START.match(cells[i]) for i in wanted)
+
+    def _check_comment(self, number: int, line: str, wanted: Sequence[int]) -> None:
+        """A label such as `# of heads` starts as a comment does. A number never does."""
+        others = [i for i in wanted if i]
+        mark = _COMMENT.match(line)
+        if mark is None or not others or not self._is_like_a_row(line, others):
+            return
+        after = line[mark.end() :]
+        is_commented_out = after[:1].isspace() or _NUMBER_START.match(after)
+        if 0 not in wanted or not is_commented_out:
+            raise self.error(
+                f"line {number}",
+                "it may be a comment or a row; put its first cell in quotes, or remove the line",
+            )
+
+    def _has_stray_quote(self, record: Sequence[str], wanted: Sequence[int]) -> bool:
+        """Whether a record of several lines is more likely several rows, joined by a quote."""
+        try:
+            trimmed = (line.rstrip() + "\n" for line in record)
+            next(csv.reader(trimmed, delimiter=self.delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            return True
+        first, *later = (line.replace('"', "") for line in record)
+        width = len(_split(first, self.delimiter))
+        return self._is_like_a_row(first, wanted) and any(
+            len(_split(line, self.delimiter)) >= width and self._is_like_a_row(line, wanted)
+            for line in later
+        )
 
     def _records(self, wanted: Sequence[int]) -> Iterator[Cells]:
         width, last = len(self.header), max(wanted, default=0)
-        number, opened = 0, None  # `opened` is the first line of a record that is being read
+        number = 0
+        record: list[str] = []  # the lines of the one that is being read
+
+        def place_of_record() -> str:
+            return f"line {number - len(record) + 1}"
+
+        def unclosed() -> InputError:
+            return self.error(place_of_record(), "a quote is not closed before the next row")
 
         def lines() -> Iterator[str]:
-            nonlocal number, opened
+            nonlocal number
             for number, line in enumerate(chain(self.top[self.start :], self.rest), self.start + 1):
-                if opened is not None and self._is_like_a_row(line, wanted):
-                    break
-                if opened is not None or not self._is_skipped(line):
-                    opened = opened or number
+                if record or not self._is_skipped(line):
+                    record.append(line)
                     yield line
-                elif (mark := _TIGHT_MARK.match(line)) and self._is_like_a_row(line, wanted):
-                    is_commented_out = 0 in wanted and _NUMBER_START.match(line, mark.end())
-                    if not is_commented_out:
-                        raise self.error(
-                            f"line {number}",
-                            "it may be a comment or a row; put a space after its mark or remove it",
-                        )
-            if opened is not None:
-                raise self.error(f"line {opened}", "a quote is not closed before the next row")
+                elif number - 1 not in self.stated:
+                    self._check_comment(number, line, wanted)
+            if record:
+                raise unclosed()
 
         try:
             for cells in _fields(lines(), self.delimiter):
-                place, opened = f"line {opened}", None
+                if len(record) > 1 and self._has_stray_quote(record, wanted):
+                    raise unclosed()
+                place = place_of_record()
+                record.clear()
                 if cells == self.header:  # files joined end to end
                     continue
                 if len(cells) > width or (len(cells) < width and self.delimiter == " "):

@@ -1,6 +1,8 @@
 """NumPy arrays in, and correctly rounded floats out."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq
@@ -38,19 +40,61 @@ class _Unwritten(Evaluator):
         return place
 
 
-def exact_array(given: Any) -> Any:
-    """As NumPy reads it, unless that would lose something."""
+def _is_pandas(given: object) -> bool:
+    return type(given).__module__.startswith("pandas")
+
+
+def _cells(given: Any) -> Any:
+    """The elements as Python objects, with no common type forced on them. Missing ones are NaN."""
     numpy = require("numpy", "arrays")
-    found = numpy.asarray(given)
+    if not _is_pandas(given):
+        return numpy.asarray(given, object)
+    if given.ndim == 2:
+        columns = [_cells(given.iloc[:, index]) for index in range(given.shape[1])]
+        return numpy.array(columns, object).T.reshape(given.shape)
+    values = zip(getattr(given, "array", given), given.isna(), strict=True)
+    return numpy.array([math.nan if is_missing else x for x, is_missing in values], object)
+
+
+def exact_array(given: Any) -> Any:
+    """As NumPy reads it, unless that would lose something.
+
+    A range or a pandas object that no one NumPy type holds becomes an array of Python's numbers.
+    """
+    numpy = require("numpy", "arrays")
     if numpy.ma.is_masked(given):
         raise InputError("an array must have no masked elements; fill them with NaN")
+    try:
+        found = numpy.asarray(given)
+    except ValueError:
+        raise InputError("an array's rows must all have the same length") from None
+    dtype = getattr(given, "dtype", None)
+    is_converted = not isinstance(dtype, numpy.dtype) or dtype.kind == "O"
+    if is_converted and found.dtype.kind in "fO":
+        cells = [x.item() if isinstance(x, numpy.generic) else x for x in _cells(given).flat]
+        pairs = zip(cells, found.ravel().tolist(), strict=True)
+        rounded = [x for x, y in pairs if isinstance(x, int) and x != y]
+        has_own_types = isinstance(given, range) or _is_pandas(given)
+        is_plain = all(isinstance(x, int | float) for x in cells)
+        if has_own_types and is_plain and (rounded or found.dtype.kind == "O"):
+            return numpy.array(cells, object).reshape(found.shape)
+        if rounded:
+            raise InputError(f"{rounded[0]} would be rounded beside the other numbers of its list")
     if found.dtype.kind not in "biuf" or found.dtype.itemsize > 8:
         raise InputError("an array must hold floats or whole numbers, of at most 64 bits")
-    if isinstance(given, list | tuple):
-        for x, y in zip(numpy.asarray(given, object).flat, found.ravel().tolist(), strict=True):
-            if isinstance(x, int | numpy.integer) and int(x) != y:
-                raise InputError(f"{x} would be rounded beside the other numbers of its list")
     return found
+
+
+def check_labels(arrays: Mapping[str, Any]) -> None:
+    """Elements pair by position, so pandas' labels must agree on the axes that broadcast."""
+    labelled = [(name, x.axes) for name, x in arrays.items() if hasattr(x, "iloc")]
+    for (name, axes), (other, other_axes) in combinations(labelled, 2):
+        for labels, other_labels in zip(reversed(axes), reversed(other_axes), strict=False):
+            if not labels.equals(other_labels):
+                raise InputError(
+                    f"{name} and {other} have different indexes or column labels; pair them by"
+                    " label with .align(), or by position with .to_numpy()"
+                )
 
 
 class Elements:
@@ -65,6 +109,7 @@ class Elements:
         *also: Any,
     ) -> None:
         numpy, self.dtype = require("numpy", "arrays"), dtype
+        check_labels(arrays)
         given = [*also, *map(exact_array, arrays.values())]
         try:
             spread = numpy.broadcast_arrays(*given)
@@ -88,7 +133,7 @@ class Elements:
 
     def blocks(self) -> Iterator[tuple[list[int], Block]]:
         """The elements that have no NaN among their inputs, with their flat positions."""
-        missing = sum(map(self.numpy.isnan, self.inputs.values()), self.numpy.zeros(self.shape))
+        missing = sum((x != x for x in self.inputs.values()), self.numpy.zeros(self.shape))
         present = self.numpy.flatnonzero(missing == 0)
         for start in range(0, len(present), _BLOCK):
             places = present[start : start + _BLOCK]
