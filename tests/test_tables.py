@@ -157,10 +157,19 @@ def test_labels_stay_text_in_markdown():
     assert r"a\|b &lt;script&gt; \*c\* \`d\`" in body
 
 
+@pytest.mark.parametrize("label", ["$x", "a}{", "50%", "a & b", "x_1", "a\\"])
+def test_own_latex_that_cannot_compile_is_refused(label):
+    with pytest.raises(xb.InputError, match="would not compile"):
+        xb.table(f"x+1 as {label}", "x=1").text("latex", latex_labels=True)
+
+
 @needs("pdflatex")
 def test_latex_compiles():
+    every = "".join(filter(str.isprintable, map(chr, range(0x21, 0x400))))
     parts = [
         hostile_table().text("latex", group=5),
+        xb.table(f"_+x_1_ as {every}", ["_=1", "x_1_=2"]).text("latex"),
+        xb.table(r"x+1 as $x_{1}$ \& 5\%", "x=1").text("latex", latex_labels=True),
         xb.table("log_pdf", ["x=0,1/3", "a=2", "b=1e30"], pivot="x").text("latex"),
         xb.golden("cdf", count=3, style="hex").text("latex"),
         f"${xb.digamma('2/5').exact().latex()}$ ${xb.expand('minimax_regret', 2).latex()}$",
@@ -170,7 +179,8 @@ def test_latex_compiles():
     Path("t.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
-    done = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], capture_output=True, input=b"")
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "t.tex"]  # a draft makes no fonts
+    done = subprocess.run(command, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout.decode(errors="replace")[-1500:]
     assert b"(/etc/passwd" not in done.stdout
 

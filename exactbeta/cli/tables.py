@@ -7,6 +7,7 @@ import click
 from exactbeta.support.errors import ExactBetaError
 
 from . import options as shared
+from .defaults import typed
 from .options import Command, option
 
 
@@ -42,12 +43,13 @@ def table(
     Example:
       exactbeta table redundancy n=10..1e6:*10 p=0,0.1,1/2 --pivot p --digits 8
     """
+    from exactbeta.formats.writing.layouts import layout_for
     from exactbeta.jobs.tables.table import table
 
     layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
-    result = table(
-        *shared.partition(arguments), header=names, **shared.with_progress(options, not output)
-    )
+    layout_for(output, format, **layout)  # before the work, in case it is refused
+    options = shared.with_progress({"jobs": None} | typed(options), not output)
+    result = table(*shared.partition(arguments), header=names, **options)
     shared.tell(*(f"note: {note}" for note in result.notes))
     result.on_failure = shared.tell
     shared.emit(result, output, format, layout, plot)
@@ -69,6 +71,7 @@ def build(folder: str, **options: Any) -> None:
 
     build(
         folder,
+        on_note=lambda note: shared.tell(f"note: {note}"),
         on_written=lambda path: shared.tell(f"wrote {path}"),
         **shared.with_progress(options),
     )
@@ -81,9 +84,6 @@ def build(folder: str, **options: Any) -> None:
 @option("--ignore", multiple=True, metavar="COLUMN", help="Pass over a column that was added.")
 @shared.engine_option
 @shared.parallel_options
-@option(
-    "--no-cache", is_flag=True, expose_value=False, help="Always so: verify never uses the cache."
-)
 def verify(files: tuple[str, ...], **options: Any) -> int:
     """Recompute tables from their own headers, and name each wrong cell or row.
 

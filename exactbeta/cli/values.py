@@ -7,6 +7,7 @@ import click
 from exactbeta.support.errors import InputError, clip, suggestion
 
 from . import options as shared
+from .defaults import typed
 from .options import Command, option
 
 _prior_help = "A,B or uniform or jeffreys."
@@ -45,6 +46,7 @@ def evaluate(
     """
     from exactbeta.digits.notation import Notation, whole_number
     from exactbeta.expression.definitions import definitions_of
+    from exactbeta.jobs.tables.effects import checked_budget, without_effect
     from exactbeta.running.calculator import Calculator
     from exactbeta.running.columns import Column
     from exactbeta.running.evaluator import Evaluator
@@ -56,7 +58,12 @@ def evaluate(
     values = single_values(given, definitions)
     column = Column(text, values, definitions, exact)
     calculator = Calculator.of(running_of({"timeout": timeout, "cache": cache}), engine)
-    evaluator = Evaluator([column], list(values), Notation(**numbers), calculator, budget)
+    notation = Notation(**numbers)
+    evaluator = Evaluator([column], list(values), notation, calculator, checked_budget(budget))
+    for message in without_effect(evaluator, typed(numbers | {"budget": budget}), has_inputs=False):
+        raise InputError(message)
+    if group is not None and notation.style == "hex":
+        raise InputError("--group has no effect with --style hex")
     grids = parse_grids(assignments(given), (), definitions)
     evaluator.check_used(values, (name for grid in grids for name in grid.uses))
     size = None if group is None else whole_number("the group size", group, 1, 100)

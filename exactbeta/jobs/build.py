@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, Unpack
 from exactbeta.formats.reading.row_file import read_lines, read_whole
 from exactbeta.formats.writing import escaping
 from exactbeta.formats.writing.files import write_text
-from exactbeta.formats.writing.layouts import Content, Layout, format_for, render
+from exactbeta.formats.writing.layouts import Content, Layout, format_for, layout_for, render
 from exactbeta.running.options import RunOptions
 from exactbeta.support.errors import ExactBetaError, InputError, choose, clip, located
 
@@ -48,6 +49,8 @@ def _checked(entry: Any, keys: Mapping[str, type], required: Iterable[str]) -> d
             raise InputError(
                 f"{key} must be {wanted.get(kind, 'a list of strings')}, got {clip(repr(value))}"
             )
+        if "\N{REPLACEMENT CHARACTER}" in str(value):
+            raise InputError(f"{key} has a character that is not UTF-8; save the file as UTF-8")
     for key in required:
         if key not in entry:
             raise InputError(f"the key '{key}' is missing")
@@ -80,11 +83,17 @@ class _Entry:
         self.name, self.description = keys.pop("file"), keys.pop("description", "")
         self.title, self.path = keys.pop("title", self.name), _inside(folder, self.name)
         by_extension = format_for(self.path)
-        self.layout = Layout(keys.pop("format", by_extension), keys.pop("group", None))
+        self.layout = layout_for(
+            self.path, keys.pop("format", by_extension), group=keys.pop("group", None)
+        )
         self.source = _inside(folder, keys.pop("from")) if "from" in keys else None
         self.content: Table | Content
+        self.notes: list[str] = []
         if kind == "table":
-            self.content = table(source=self.source, **keys, **running)
+            self.content = table(
+                source=self.source, on_no_effect=self.notes.append, **keys, **running
+            )
+            self.notes += self.content.notes
         elif kind == "golden":
             from .golden.golden import golden
 
@@ -137,9 +146,13 @@ def build(
     folder: str | os.PathLike[str] = "tables",
     *,
     on_written: Callable[[Path], None] | None = None,
+    on_note: Callable[[str], None] = warnings.warn,
     **running: Unpack[RunOptions],
 ) -> list[Path]:
-    """Write every table that `folder`/tables.toml lists, and return their paths."""
+    """Write every table that `folder`/tables.toml lists, and return their paths.
+
+    `on_note` is told of a key that has no effect, and of a prior that came from a file.
+    """
     manifest = os.path.join(folder, "tables.toml")
     root = Path(os.path.realpath(folder))
     text = read_whole(manifest, read_lines(manifest))
@@ -157,6 +170,8 @@ def build(
             for number, item in enumerate(items if isinstance(items, list) else [items], 1):
                 where = f"{manifest}, [[{kind}]] {number}"
                 entries.append(_Entry(kind, item, root, running))
+                for note in entries[-1].notes:
+                    on_note(f"{where}: {note}")
         where = manifest
         if not entries:
             raise InputError("it lists no table; add a [[table]] with file, columns and grids")

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from string import Template
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, Unpack
 
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
@@ -193,7 +193,7 @@ def _headings(content: Content, layout: Layout) -> list[list[str]]:
     def heading(name: str) -> str:
         if name in content.formulas:
             return _mathematics(name, content.variables)
-        return name if layout.latex_labels else escaping.latex(name)
+        return escaping.own_latex(name) if layout.latex_labels else escaping.latex(name)
 
     def across(count: int, text: str) -> str:
         return rf"\multicolumn{{{count}}}{{c}}{{{text}}}"
@@ -273,20 +273,61 @@ def format_for(path: str | os.PathLike[str]) -> str:
     return EXTENSIONS[extension]
 
 
-def render(content: Content, layout: Layout) -> Iterator[str]:
-    """The pieces of the formatted table. The first row is computed before any is given."""
-    if layout.template is None:
-        sink = FORMATS[choose("the format", layout.format, FORMATS)]
-        if layout.inf or layout.neg_inf:
-            raise InputError("a spelling of infinity applies only to a template")
-    else:
-        sink = _templated
+def layout_for(
+    path: str | os.PathLike[str] | None, format: str | None, **options: Unpack[LayoutOptions]
+) -> Layout:
+    """The layout that a user asks for, in a file or, without `path`, on the screen."""
+    if options.get("template") is not None:
+        if format is not None:
+            raise InputError("--format has no effect with --template, which gives the whole line")
+        if not options.get("comments", True):
+            raise InputError("--no-comments has no effect with --template, which writes only rows")
+        return _checked(Layout("text", **options))
+    layout = Layout(format or ("text" if path is None else format_for(path)), **options)
+    if path is None and layout.format == "text":
+        if not layout.comments:
+            raise InputError("--no-comments has no effect on plain text on stdout, which has none")
+        layout = layout._replace(comments=False)
+    return _checked(layout)
+
+
+def _checked(layout: Layout) -> Layout:
+    """`layout`, if each of its options has an effect."""
+    kind = choose("the format", layout.format, FORMATS)
+    if layout.template is not None:
+        if kind != "text":
+            raise InputError("--format has no effect with --template, which gives the whole line")
+        kind = "a template"
+    elif layout.inf is not None or layout.neg_inf is not None:
+        raise InputError("a spelling of infinity applies only to a template")
+    if "" in (layout.template, layout.inf, layout.neg_inf):
+        raise InputError("--template, --inf and --neg-inf must not be empty")
     if layout.group is not None:
         whole_number("the group size", layout.group, 1, 100)
-        if sink not in (_text, _markdown, _latex):
+        if kind not in ("text", "markdown", "latex"):
             raise InputError("digits are grouped only in the text, markdown and latex formats")
-    if layout.latex_labels and sink is not _latex:
+    if layout.latex_labels and kind != "latex":
         raise InputError("labels are taken as LaTeX only in the latex format")
+    if not layout.header and kind not in ("text", "csv", "tsv", "latex"):
+        raise InputError(f"--no-header has no effect on {kind}; it is for text, csv, tsv and latex")
+    return layout
+
+
+def _check_content(content: Content, layout: Layout) -> None:
+    """Refuse the options that find nothing to act on in this table."""
+    labels = content.pivot[2] if content.pivot else content.header[content.texts :]
+    if layout.latex_labels and not (layout.header and {*labels} - {*content.formulas}):
+        raise InputError("--latex-labels has no effect without a heading from EXPR as LABEL")
+    stated = content.provenance or {}
+    is_hex = stated.get("style") == "hex" and not stated.keys() & {"digits", "decimals"}
+    if layout.group is not None and is_hex:
+        raise InputError("--group has no effect with --style hex")
+
+
+def render(content: Content, layout: Layout) -> Iterator[str]:
+    """The pieces of the formatted table. The first row is computed before any is given."""
+    _check_content(content, _checked(layout))
+    sink = FORMATS[layout.format] if layout.template is None else _templated
     rows = iter(content.rows)
     first = list(islice(rows, 1))
     yield from sink(content._replace(rows=chain(first, rows)), layout)

@@ -16,6 +16,7 @@ from exactbeta.support.errors import DomainError, InputError, clip, suggestion
 
 Prior = str | Beta | Sequence[Argument]
 PRIORS = {"uniform": "1,1", "jeffreys": "1/2,1/2"}
+_NO_EFFECT = {"jobs", "executor", "scheduler"}
 
 
 class Line(NamedTuple):
@@ -71,7 +72,11 @@ class Report:
         self, format: str = "text", *, engine: str = "ball", **options: Unpack[TableOptions]
     ) -> str:
         """The report, in any table format. A line that has no value says "undefined"."""
+        for name in sorted(options.keys() & _NO_EFFECT):
+            raise InputError(f"{name} has no effect on a report, which runs in this process")
         notation, running = split_options(options)
+        if notation.float and (notation.digits is not None or notation.decimals is not None):
+            raise InputError("float has no effect on a report with digits or decimals")
         calculator = Calculator.of(running, engine)
         rows = [[label, fact, "", ""] for label, fact in self.facts.items()]
         for line in self.lines:

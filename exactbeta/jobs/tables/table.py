@@ -5,11 +5,10 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
 from exactbeta.api.real import Real
-from exactbeta.digits.notation import whole_number
 from exactbeta.expression.definitions import definitions_of
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
-from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, format_for, render
+from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, layout_for, render
 from exactbeta.quantities import FUNCTIONS
 from exactbeta.running.batches import run_batches
 from exactbeta.running.calculator import Calculator
@@ -29,6 +28,7 @@ from exactbeta.running.rows import INVALID, REFUSED, Block, Row
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, clip, require
 
+from .effects import checked_budget, without_effect
 from .pivot import Pivot
 
 if TYPE_CHECKING:
@@ -137,11 +137,15 @@ class Table:
 
     def text(self, format: str = "text", **layout: Unpack[LayoutOptions]) -> str:
         """The table in one of the formats. Plain text leaves out the provenance by default."""
+        if layout.get("template") is not None and "comments" in layout:
+            raise InputError("comments has no effect with a template, which writes only rows")
         layout.setdefault("comments", format != "text")
         return "".join(render(self.content(), Layout(format, **layout)))
 
     def frame(self, kind: type = str) -> Any:
         """A pandas DataFrame of the cells: as strings, which keep every digit, or as `float`."""
+        if kind not in (str, float):
+            raise InputError(f"a frame holds str or float, got {clip(repr(kind))}")
         frame = require("pandas", "arrays").DataFrame([*self], columns=self.header, dtype=object)
         for name in self.header[len(self.words) :] if kind is float else ():
             frame[name] = frame[name].map(_nearest_float)
@@ -151,7 +155,7 @@ class Table:
         from exactbeta.formats.writing.files import check_distinct
 
         check_distinct(self.source, path)
-        return Layout(format or ("text" if layout.get("template") else format_for(path)), **layout)
+        return layout_for(path, format, **layout)
 
     def write(self, path: Path, format: str | None = None, **layout: Unpack[LayoutOptions]) -> None:
         """Write a file, in the format of its extension. On any failure it is left as it was."""
@@ -181,16 +185,18 @@ def table(
     header: Sequence[str] | str | None = None,
     pivot: str | None = None,
     exact: bool = False,
-    budget: int = limits.BUDGET,
+    budget: int | None = None,
     engine: str = "ball",
     keep_going: bool = False,
+    on_no_effect: Callable[[str], None] | None = None,
     **options: Unpack[TableOptions],
 ) -> Table:
     """A table of `columns` over `grids`, and over the rows of the file `source`.
 
     A column is text, or a function whose parameters name its variables.
     `header` names the columns of a file that has no header. With `keep_going`, a cell that fails
-    is marked and counted in `Table.failures`; otherwise it raises.
+    is marked and counted in `Table.failures`; otherwise it raises. An option that has no effect
+    raises too, unless `on_no_effect` takes the message.
 
     >>> list(table("beta(a,2)", {"a": "1..2"}, digits=3))
     [['1', '0.500'], ['2', '0.167']]
@@ -206,10 +212,15 @@ def table(
         raise InputError("--columns names the columns of a file, so it needs --from")
     parsed = parse_grids(pairs, from_file, definitions)
     names = from_file + [grid.name for grid in parsed]
-    budget = whole_number("the budget", budget, 100, limits.MAX_BUDGET)
+    given = [name for name, value in {**options, "budget": budget}.items() if value is not None]
+    budget = checked_budget(budget)
     read = [Column(text, names, definitions, exact) for text in texts]
     evaluator = Evaluator(read, names, notation, Calculator.of(running, engine), budget, keep_going)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
+    for message in without_effect(evaluator, given, has_inputs=True):
+        if on_no_effect is None:
+            raise InputError(message)
+        on_no_effect(message)
     if source is None:
         return Table(evaluator, parsed, running, pivot=pivot)
     listed = sources.file_rows(file, from_file, parsed, keep_going=keep_going)

@@ -217,6 +217,8 @@ def verify(
 
     A column that the header does not describe keeps it from being `ok`, unless `ignore` names it.
     """
+    if "cache" in options:
+        raise InputError("cache has no effect on verify, which never uses the cache")
     running = running_of(options)
     calculator, file = Calculator.of(running._replace(cache=False), engine), open_rows(path)
     stated = provenance.read(file)
@@ -251,7 +253,11 @@ def verify(
 
     result = Verification(file.name, on_message)
     known = {*map(file.index, pivot.header() if pivot else header)}
-    known |= {*map(file.index, [ignore] if isinstance(ignore, str) else ignore)}
+    for name in dict.fromkeys([ignore] if isinstance(ignore, str) else ignore):
+        if (index := file.index(name)) is None or index in known:
+            reason = "has no such column" if index is None else "is always checked there"
+            raise InputError(f"--ignore '{clip(name)}' has no effect: {file.name} {reason}")
+        known.add(index)
     result.unchecked = [name for i, name in enumerate(file.header) if i not in known and name]
     order, digest = _Order(expected, evaluator, result), InputDigest()
     checker = _Checker(evaluator, len(words), "failures" in stated)
