@@ -69,7 +69,7 @@ def read(file: RowFile) -> Provenance:
             f"{file.name} has no table's provenance: verify reads the csv, json and jsonl that"
             " table, golden and build write, and audit judges other tables"
         )
-    if found[_TITLE] != str(VERSION):
+    if count({_TITLE: str(found[_TITLE])}, _TITLE) != VERSION:
         raise InputError(
             f"{file.name} has format version {clip(str(found[_TITLE]))}, and this exactbeta"
             f" reads version {VERSION}; upgrade exactbeta"

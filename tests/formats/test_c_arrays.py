@@ -71,6 +71,7 @@ def test_other_fields_may_hold_anything():
         ("{SQRT(4), SQRT(9)},", "cannot read 'SQRT'"),
         ("{NEG(1), NEG(2)},\n{3, 4},", "line 2: the macro NEG does not wrap every number"),
         ("#define SQR(x) ((x)*(x))\n{SQR(1), SQR(2)},", "SQR computes"),
+        ("#define F(x) exp(x)\n{F(1), F(2)},", "F computes"),
         ("{1, 2},\nROW(3, 4),\n{5, 6},", "line 2: expected a row in braces, got 'ROW'"),
         ("double t[][2] = {\n3, 4,\n{1, 2}};", "expected a row in braces, got '3,4,'"),
         ("double t[][2] = {\n{1, 2},\n{3}};", "line 3: --columns names 2 fields, got 1"),

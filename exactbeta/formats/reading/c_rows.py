@@ -15,6 +15,8 @@ _STRING = r'"(?:\\.|[^"\\])*"'
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//.*|/\*.*?\*/|(/\*.*)")
 _PIECE = re.compile(rf'{_STRING}|[{{}}(),;]|[^{{}}(),;"]+|"')
 _DIRECTIVE = re.compile(r"\s*#\s*(\w*)\s*(.*)")
+# In what follows a macro's name: an operator, a call of a function, or a number in its place.
+_COMPUTES = re.compile(r"[-+*/]|<<|\b[a-z]\w*\s*\(|^[\s(]+[.0-9]")
 _SCOPE = re.compile(r"[^=]*\b(namespace|extern|struct|class|union|enum)\b[^=]*")
 
 
@@ -132,7 +134,7 @@ class CRows(RowFile):
 
     def _check_macros(self, cell: str) -> None:
         for name in re.findall(r"[A-Za-z_]\w*", cell):
-            if re.search(r"[-+*/]|\b[0-9]", self.macros.get(name, "")):
+            if _COMPUTES.search(self.macros.get(name, "")):
                 raise InputError(f"the macro {name} computes something; write the number it gives")
 
     def _records(self, wanted: Sequence[int]) -> Iterator[Cells]:

@@ -69,6 +69,7 @@ class RowFile(ABC):
         self.header: list[str] = []
         self.comments: list[str] = []  # those near the top
         self.absent: list[str] = []  # optional columns that no later row may bring in
+        self.notes: list[str] = []  # for the user, about the rows that were read
         self.provenance: Any = None  # that of a JSON file
 
     @abstractmethod
@@ -98,7 +99,9 @@ class RowFile(ABC):
         for name in required:
             index = self.index(name)
             if index is None or taken.setdefault(index, name) != name:
-                hint = suggestion(name, self.header) or "; name a headerless file's with --columns"
+                hint = suggestion(name, self.header)
+                if any(re.match(r"[-+.]*[0-9]", heading) for heading in self.header):
+                    hint = "; name a headerless file's with --columns"
                 raise InputError(
                     f"{self.name} has no column '{clip(name)}'"
                     f" among '{clip(', '.join(self.header), 100)}'{hint}"

@@ -28,6 +28,7 @@ DASHES = "\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{FIGURE DASH}\N{HYPHEN}\N{NON-BR
 _TO_HYPHEN = str.maketrans(dict.fromkeys(DASHES, "-"))
 # Fortran: 1.0D-3, and 0.1234-100, where a three-digit exponent displaces its letter.
 _FORTRAN = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))[dDqQ]([-+]?\d+)|([-+]?\d?\.\d{4,})([-+]\d{3})")
+_BRACKETED = re.compile(rf"\(\s*([.,]?\d[\d.,\s']*{_EXPONENT})\s*\)")  # an accountant's minus
 _WORDS = {"inf": "inf", "infinity": "inf", "\N{INFINITY}": "inf", "1.#inf": "inf"}
 _NAN = re.compile(r"[qs]?nan(\(\w*\))?|1\.#(ind|qnan)|#num!|#n/a|n/?a|null")
 
@@ -52,6 +53,12 @@ class Spelling:
         if _PLAIN.fullmatch(cell) and not self.decimal_commas:
             return cell
         text = cell.translate(_TO_HYPHEN).strip().removeprefix("'").removeprefix("+")
+        if match := _BRACKETED.fullmatch(text):
+            inner = clip(match[1])
+            raise InputError(
+                f"'{clip(text)}' is ambiguous, as brackets may mark a negative number;"
+                f" write -{inner} or {inner}"
+            )
         if _SPACED_GROUPS.fullmatch(text):
             text = re.sub(_GAP, "", text)
         if self.grouped_decimals and _GROUPED_DECIMALS.fullmatch(text):

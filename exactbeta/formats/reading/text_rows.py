@@ -11,12 +11,15 @@ from exactbeta.support.errors import InputError
 from .row_file import Cells, RowFile
 from .spellings import DASHES
 
+_HEADER_LINES = 50  # a spreadsheet wraps long headings; no real header has more lines
+_UNCLOSED = "a quote is not closed before the next row"
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 # A spreadsheet's error code, such as #N/A or #NUM!, or its ##### is a cell and not a comment.
 _COMMENT = re.compile(r"""\s*(#(?![A-Z][A-Z/0]*[!?]|N/?[ADV]\b|##+\s*[,;\t])|%|//|!)""")
 # A quoted cell is data. But a spreadsheet may quote the lines of our own provenance.
 _PROVENANCE = re.compile(r'\s*"?#\s*[a-z][a-z0-9 ]*:', re.IGNORECASE)
 _OUR_TITLE = re.compile(r'\s*"?#\s*exactbeta table\s*:', re.IGNORECASE)
+_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
 _RULE = re.compile(r"[-=:|+\s,;\"]*|```\w*\s*")  # blank, ruled, or a Markdown fence
 _NUMBER_START = re.compile(rf"""['(]*[-+{DASHES}]?([.,]?\d|inf|nan|\w+\(|pi\b|e$)""", re.IGNORECASE)
 
@@ -34,6 +37,13 @@ def _fields(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
 
 def _split(line: str, delimiter: str) -> list[str]:
     return next(_fields([line.rstrip("\n")], delimiter), [])
+
+
+def _record(line: str, following: Sequence[str], delimiter: str) -> tuple[list[str], int]:
+    """A line's cells, and how many of the following lines its quoted cells take in."""
+    rest = iter(following)
+    cells = next(_fields(chain([line], rest), delimiter), [])
+    return cells, len(following) - len([*rest])
 
 
 class TextRows(RowFile):
@@ -62,17 +72,20 @@ class TextRows(RowFile):
         return sum(bool(_NUMBER_START.match(cell)) for cell in present) / max(len(wanted), 1)
 
     def _headers(self, required: Sequence[str]) -> Iterator[tuple[float, int, str, list[str]]]:
-        """Each line that has the required names, and how much of the next is numbers."""
+        """Where each record with the required names ends, and how much of the next is numbers."""
         commented = [i for i in range((self.content or [0])[0]) if _COMMENT.match(self.top[i])]
         for at in self.content[:100] + commented[::-1]:
             line = self.top[at] if at in self.content else self.top[at].lstrip("#%/! ")
             for delimiter in _DELIMITERS:
-                header = _split(line, delimiter)
+                header, more = _record(line, self.top[at + 1 : at + _HEADER_LINES], delimiter)
                 wanted = [self.index(name, header) for name in required]
                 if None not in wanted:
-                    below = next((i for i in self.content if i > at), None)
+                    taken = range(at + 1, at + more + 1)
+                    if any(self._numbers(i, delimiter, wanted) == 1 for i in taken):
+                        raise self.error(f"line {at + 1}", _UNCLOSED)
+                    below = next((i for i in self.content if i > at + more), None)
                     numbers = 0 if below is None else self._numbers(below, delimiter, wanted)
-                    yield numbers, at, delimiter, header
+                    yield numbers, at + more, delimiter, header
                     break
 
     def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:
@@ -203,7 +216,7 @@ class TextRows(RowFile):
             return f"line {number - len(record) + 1}"
 
         def unclosed() -> InputError:
-            return self.error(place_of_record(), "a quote is not closed before the next row")
+            return self.error(place_of_record(), _UNCLOSED)
 
         def lines() -> Iterator[str]:
             nonlocal number
@@ -228,6 +241,11 @@ class TextRows(RowFile):
                     hint = "; decimal commas need quotes, or ';' between fields"
                     hint *= self.delimiter == ","
                     raise self.error(place, f"expected {width} fields, got {len(cells)}{hint}")
+                if not self.notes and cells and _TOTAL.fullmatch(cells[0]):
+                    self.notes.append(
+                        f"{self.name}, {place}: '{cells[0]}' is read as a row like the others;"
+                        " remove it if it only sums them"
+                    )
                 cells += [""] * (last + 1 - len(cells))
                 yield place, [cells[i] for i in wanted]
         except csv.Error as error:

@@ -225,4 +225,6 @@ def table(
         return Table(evaluator, parsed, running, pivot=pivot)
     listed = sources.file_rows(file, from_file, parsed, keep_going=keep_going)
     notes = sources.prior_notes(evaluator.columns, from_file)
-    return Table(evaluator, parsed, running, listed, pivot, source, notes)
+    result = Table(evaluator, parsed, running, listed, pivot, source, notes)
+    result.notes += file.notes  # known only now that the rows are read
+    return result
