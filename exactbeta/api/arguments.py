@@ -30,9 +30,19 @@ def _scaled(mantissa: int | fmpz, base: int, exponent: int) -> Term:
     return operate("*", fmpq(mantissa), operate("^", fmpq(base), fmpq(exponent)))
 
 
+def _is_array_scalar(value: object) -> bool:
+    """Whether it is one number in an array of no dimensions, as NumPy, JAX and PyTorch have."""
+    if getattr(value, "shape", None) != () or not hasattr(value, "item"):
+        return False
+    # PyTorch's types have no kind, and JAX's bfloat16 has the kind V. A date's item is an int.
+    kind = getattr(getattr(value, "dtype", None), "kind", "f")
+    is_masked = bool(getattr(value, "mask", False))
+    return kind in "biufV" and not is_masked
+
+
 def is_number(value: object) -> bool:
     """Whether `to_term` takes this kind of value."""
-    if isinstance(value, str | numbers.Rational | fmpq | fmpz):
+    if isinstance(value, str | numbers.Rational | fmpq | fmpz) or _is_array_scalar(value):
         return True
     return not isinstance(value, arb) and any(
         hasattr(value, name) for name in ("term", "as_integer_ratio", "_mpf_")
@@ -55,9 +65,9 @@ def to_term(value: Any) -> Term:
         return value.term if isinstance(value.term, str) else to_term(value.term)  # a symbol
     if hasattr(value, "denominator"):
         return fmpq(int(value.numerator), int(value.denominator))
+    if _is_array_scalar(value) and not hasattr(value, "as_integer_ratio"):
+        return to_term(value.item())
     if not is_number(value):
-        if getattr(value, "shape", None) == () and value.dtype.kind in "biuf":  # NumPy, 0-d
-            return to_term(value[()] + 0)
         raise InputError(f"an argument must be a real number or a string, got {clip(repr(value))}")
     if callable(value):
         if (name := getattr(value, "name", None)) not in _MPMATH_CONSTANTS:

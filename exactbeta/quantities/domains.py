@@ -13,6 +13,7 @@ class Domain(NamedTuple):
     at_most: str | None = None  # another parameter that bounds this one
     sampled_bits: int | None = None  # where an extreme value is costly: how far to sample it
     infinite: bool = False  # inf and -inf are put to `holds` too
+    real_too: bool = False  # usually a count, but any other number is taken as a real one
 
 
 def is_infinite(x: object) -> bool:
@@ -53,8 +54,8 @@ MODERATE_SHAPE = POSITIVE._replace(sampled_bits=20)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
 ANY_HEADS = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)  # sampled as heads
 POSITIVE_RATE = Domain("above 0 and at most 1", lambda ar, x: sign(x) > 0 and sign(1 - x) >= 0)
-# These hold more than their usual values, which are the ones that are sampled.
+# These hold more than their usual values.
 WIDE_SHAPE = OFF_POLES._replace(holds=lambda ar, x: OFF_POLES.holds(ar, x))
-WIDE_COUNT = Domain("finite", lambda ar, x: True, whole=True)
-WIDE_HEADS = Domain("finite", lambda ar, x: True, whole=True)
+WIDE_COUNT = Domain("finite", lambda ar, x: True, whole=True, real_too=True)
+WIDE_HEADS = Domain("finite", lambda ar, x: True, whole=True, real_too=True)
 OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)

@@ -11,7 +11,7 @@ from exactbeta.arithmetic.batch import Vector, each
 from exactbeta.digits.decide import first_precision
 from exactbeta.digits.notation import FLOATS, Notation
 from exactbeta.expression import printer
-from exactbeta.expression.binders import count_leaves
+from exactbeta.expression.binders import all_nodes, count_leaves
 from exactbeta.expression.evaluation import Cell, Prepared
 from exactbeta.expression.parser import check_bound, parse_constant
 from exactbeta.expression.terms import Term, bind, variables
@@ -27,6 +27,8 @@ from .rows import INVALID, REFUSED, Block, Row
 
 # Many cells are tried at once only where the cost of a cell's own loop would show.
 _BATCH_BITS = 600
+# Beside counts, a float that is so many sixteenths is written plainly too, as 2.5 is.
+_PLAIN_PARTS = 16
 
 
 class Failed(list[str]):
@@ -39,6 +41,17 @@ class Failed(list[str]):
 
 def mark(error: ExactBetaError) -> str:
     return INVALID if isinstance(error, InputError) else REFUSED
+
+
+def _strict_counts(term: Term) -> set[str]:
+    """The variables that feed a parameter which takes whole numbers only."""
+    found: set[str] = set()
+    for node in all_nodes(term):
+        places = node.function.places(len(node.args))
+        for (_, domain), argument in zip(places, node.args, strict=True):
+            if domain.whole and not domain.real_too:
+                found.update(variables(argument))
+    return found
 
 
 class _Inputs(NamedTuple):
@@ -69,6 +82,7 @@ class Evaluator:
         self.counts = {
             leaf for column in columns for leaf in count_leaves(column.term) if type(leaf) is str
         }
+        self.strict_counts = {name for column in columns for name in _strict_counts(column.term)}
         for column in columns:
             check_bound(column.term, names)
             if notation.float:
@@ -85,9 +99,22 @@ class Evaluator:
             if name not in used:
                 raise InputError(f"the variable '{name}' is given but not used")
 
+    def is_count(self, name: str, value: Term) -> bool:
+        """Whether this value is a count, which is never rounded to a float."""
+        if name not in self.counts or type(value) is not fmpq:
+            return False
+        return name in self.strict_counts or value.q == 1
+
+    def _is_plain(self, name: str, value: Term, float_format: str) -> bool:
+        """Whether a value is kept, and written, as it would be without a float format."""
+        if name not in self.counts or type(value) is not fmpq:
+            return False
+        is_short = (value * _PLAIN_PARTS).q == 1 and FLOATS[float_format].holds(value)
+        return is_short or self.is_count(name, value)
+
     def _input(self, name: str, value: Term) -> tuple[Term, str]:
         """A value as the columns see it, and as it is written."""
-        if self.notation.float is None or (name in self.counts and type(value) is fmpq):
+        if self.notation.float is None or self._is_plain(name, value, self.notation.float):
             return value, spell(value) if type(value) is fmpq else printer.text(value)
         nearest = to_float(value, FLOATS[self.notation.float])
         seen = parse_constant(str(nearest)) if isinstance(nearest, Infinity) else nearest

@@ -20,18 +20,20 @@ class Conditioning:
 
     def __init__(self, evaluator: Evaluator) -> None:
         term, self.calculator = evaluator.columns[0].term, evaluator.calculator._replace(most=_MOST)
+        self.is_count = evaluator.is_count
         self.term, kind = term, CLAUSES["derivative", "{x}={0}"]
         self.parts = {
             name: operate("abs", operate("*", name, binding(kind, term, name, [name])))
             for name in variables(term)
-            if name not in evaluator.counts
+            if name not in evaluator.strict_counts
         }
 
     def __call__(self, values: Mapping[str, Term]) -> arb | None:
         """None where it has no value, as at a zero of f, or is too costly."""
         total: Term = fmpq(0)
         for name, part in self.parts.items():
-            total = operate("+", total, part) if values[name] != 0 else total
+            if values[name] != 0 and not self.is_count(name, values[name]):
+                total = operate("+", total, part)
         try:
             ratio = bind(operate("/", total, operate("abs", self.term)), values)
             _, m, exponent = self.calculator.rounded(ratio, _LATTICE)

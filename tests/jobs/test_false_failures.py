@@ -1,0 +1,75 @@
+"""An audit passes a function that is right."""
+
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy
+import pytest
+from conftest import ROOT
+from numbers_for_tests import mp
+
+import exactbeta as xb
+
+
+class JaxScalar:
+    """Its type is NumPy's, but indexing and arithmetic give one of its own kind again."""
+
+    shape, dtype = (), numpy.dtype("float64")
+
+    def __init__(self, value):
+        self.value = value
+
+    def __getitem__(self, index):
+        return self
+
+    def __add__(self, other):
+        return type(self)(self.value + other)
+
+    def __ne__(self, other):
+        return self.value != other.value
+
+    def item(self):
+        return self.value
+
+
+class TorchType:
+    def __str__(self):
+        return "torch.float32"
+
+
+class TorchScalar(JaxScalar):
+    dtype = TorchType()
+
+
+@pytest.mark.parametrize("scalar", [JaxScalar, TorchScalar, numpy.array])
+def test_scalars_of_array_libraries(scalar):
+    assert xb.Real(scalar(0.1)) == Fraction(0.1)
+    assert xb.Real(1) + scalar(2**60 + 1) == 2**60 + 2
+    result = xb.audit("sqrt(x)", lambda x: scalar(math.sqrt(x)), "x=1..9", count=4)
+    assert result.correct == 4
+    assert xb.audit("sqrt(x)", lambda x: scalar(math.nan), "x=1..9", count=4).nans == 4
+
+
+@pytest.mark.parametrize(
+    "value", [numpy.ma.masked, numpy.array(1j), numpy.array("1"), numpy.array(1, "datetime64[ns]")]
+)
+def test_scalars_that_are_no_real_numbers(value):
+    with pytest.raises(xb.InputError, match="must be a real number"):
+        xb.Real(value)
+
+
+def test_real_arguments_of_binomial_are_floats():
+    [[*_, value]] = xb.table("binomial", ["n=100.1", "k=30.3"], float="binary64")
+    assert float(value) == float(mp.binomial(100.1, 30.3))
+    Path("in.csv").write_text(f"n,k,got\n100.1,30.3,{value}\n")
+    assert xb.audit("binomial", "got", source="in.csv", float="binary64").correct == 1
+
+
+def test_whole_arguments_of_binomial_are_counts():
+    [[n, _, value]] = xb.table("binomial(n,k)-2^24", ["n=2^24+1", "k=1"], float="binary32")
+    assert (n, value) == ("16777217", "1.0")
+
+
+def test_a_stored_table_of_real_binomials_verifies():
+    assert xb.verify(ROOT / "tests/stored/binomial-real-arguments.csv").ok
