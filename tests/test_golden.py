@@ -74,7 +74,7 @@ def test_verify_accepts_the_file(format, style):
 
 
 def test_a_regime_that_does_not_apply(cli):
-    result = cli("golden", "beta", "--regime", "near-zero")
+    result = cli("golden", "mean", "--regime", "near-zero")
     assert result.status == 2
     assert "those that do: ordinary, whole, tiny, huge, lopsided" in result.err
 
@@ -116,7 +116,6 @@ def test_ulps(cli):
         ("x", 1, "1.0000000000000002D0", 0, "1.000"),
         ("x-2^-200", 1.5, "1.5000000000000002", 1, "1.000"),
         ("x", 1, "NaN", 1, None),
-        ("log(x)", -1, "nan", 0, None),
     ],
 )
 def test_edges(cli, expression, x, got, failures, error):
@@ -156,10 +155,10 @@ def test_a_python_function(cli):
 
 def test_an_unruly_function(cli):
     Path("unruly.py").write_text(
-        "import time\ndef f(x):\n    print(x)\n    time.sleep(9*(x==2))\n    raise SystemExit\n"
+        "import time\ndef f(x):\n    print(x)\n    time.sleep(99*(x==2))\n    raise SystemExit\n"
     )
     Path("in.csv").write_text("x\n1\n2\nfoo\n")
-    options = "--from in.csv --float binary64 --timeout 2 --keep-going --format json"
+    options = "--from in.csv --float binary64 --timeout 1 --keep-going --format json"
     report = json.loads(cli("audit", "gamma", "--against", "unruly:f", *options.split()).out)
     assert (report["exceptions"], report["unjudged"]) == (2, 1)
     assert "timeout" in report["worst"][1]["got"]

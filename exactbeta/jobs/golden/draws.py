@@ -68,6 +68,16 @@ class Draws:
             return rounded.direction * (1 - TWO**-self.precision) * TWO**self.highest
         return rounded
 
+    def neighbour(self, x: fmpq, side: int) -> fmpq:
+        """The next float above x if `side` is 1, the next below if it is -1, and otherwise x."""
+        if not side:
+            return x
+        # Less than any gap there, so that rounding away from x gives the very next float.
+        nudge = abs(x) * TWO ** (-self.precision - 2) if x else TWO**self.lowest
+        lattice = self.lattice.towards("up" if side > 0 else "down")
+        moved = to_float(x + side * nudge, lattice)
+        return x if isinstance(moved, Infinity) else moved
+
     def beside(self, x: fmpq) -> fmpq:
         """From one to a great many units in the last place away from x."""
         distance = self.log_uniform(1 - self.precision, -self.precision // 3)

@@ -5,8 +5,9 @@ from typing import Unpack
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
-from exactbeta.expression.definitions import definitions_of
+from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.expression.terms import Term, variables
+from exactbeta.expression.tokens import names_in
 from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES
 from exactbeta.running.batches import run
@@ -31,9 +32,13 @@ from exactbeta.support.errors import (
 from exactbeta.support.option_values import REGIMES
 
 from .draws import Draws
-from .sampling import ATTEMPTS, COUNTS, Sample, has_twins, possible_regimes, roles_of
+from .roles import COUNTS, has_twins, possible_regimes, roles_of
+from .sampling import ATTEMPTS, Sample
+from .zeros import move_to_zero
 
 _DULL = {"0.0", "0x0p+0", "1.0", "0x1p+0", "inf"}
+# Exact 0s, 1s and overflows deserve tests too, so one row in so many takes what comes first.
+_UNPICKED, _UNPICKED_AT_ENDPOINTS = 10, 4
 
 
 def _is_informative(floats: Iterable[str]) -> bool:
@@ -44,9 +49,16 @@ class Sampler:
     """Row number i of a set, from the seed and i alone, so that rows can be made anywhere."""
 
     def __init__(
-        self, evaluator: Evaluator, grids: Sequence[Grid], seed: int, regimes: Iterable[str]
+        self,
+        evaluator: Evaluator,
+        grids: Sequence[Grid],
+        seed: int,
+        regimes: str | Iterable[str],
+        usual: bool = False,
     ) -> None:
-        self.evaluator, self.seed = evaluator, seed
+        """`usual` is that of `Sample`."""
+        self.evaluator, self.usual = evaluator, usual
+        self.seed = whole_number("the seed", seed, 0, 2**64 - 1)
         self.grids = {grid.name: grid for grid in grids}
         self.roles = roles_of(evaluator.columns, evaluator.names, evaluator.counts)
         self.float = evaluator.notation.float or ""
@@ -59,14 +71,13 @@ class Sampler:
         }
         tied = {name for grid in grids for name in (grid.name, *grid.uses)}
         self.movable = [
-            name
-            for name, role in free.items()
-            if name not in tied and role.kind in ("shape", "real", "rate", "point", "level")
+            name for name, role in free.items() if name not in tied and role.kind not in COUNTS
         ]
         self.by_twins = has_twins(free)
         for grid in grids:
             self._check_reach(grid)
-        asked = [choose("a regime", regime, REGIMES) for regime in regimes]
+        wanted = [part.strip() for text in as_list(regimes) for part in text.split(",")]
+        asked = [choose("a regime", regime, REGIMES) for regime in wanted]
         possible = possible_regimes(free)
         if not asked:
             asked = [name for name in possible if name == "ordinary" or self._is_fruitful(name)]
@@ -85,9 +96,8 @@ class Sampler:
             if kind in COUNTS and sign_of(end) >= 0:
                 continue  # whether k is at most n is for the other count to say
             for probe in range(ATTEMPTS):
-                sample = Sample(
-                    Draws(probe, FLOATS[self.float]), "ordinary", 0, self.roles, self.grids
-                )
+                draws = Draws(probe, FLOATS[self.float])
+                sample = Sample(draws, "ordinary", 0, self.roles, self.grids, self.usual)
                 sample[grid.name] = end
                 try:
                     self._floats({name: sample[name] for name in self.roles}, self.judge)
@@ -101,12 +111,12 @@ class Sampler:
                 raise InputError(f"grid {clip(str(grid))} reaches outside the domain: {failure}")
 
     def _draw(self, draws: Draws, regime: str, attempt: int) -> Sample:
-        sample = Sample(draws, regime, attempt, self.roles, self.grids)
+        sample = Sample(draws, regime, attempt, self.roles, self.grids, self.usual)
         for name in self.evaluator.names:
             sample[name]
         if regime == "near-zero" and not self.by_twins:
             term = draws.pick(self.evaluator.columns).term
-            if not self.movable or not sample.move_to_zero(term, self.movable):
+            if not self.movable or not move_to_zero(sample, term, self.movable):
                 raise DomainError("no zero was found")
         return sample
 
@@ -132,8 +142,8 @@ class Sampler:
         evaluator, regime = self.evaluator, self.regimes[index % len(self.regimes)]
         draws = Draws(self.seed << 40 | index, FLOATS[self.float])
         is_final = evaluator.notation.lattice == self.judge.lattice
-        # Exact 0s, 1s and overflows deserve tests too, so some rows take what comes first.
-        patience = 0 if regime != "ordinary" and draws.one_in(10) else ATTEMPTS
+        unpicked = _UNPICKED_AT_ENDPOINTS if regime == "endpoints" else _UNPICKED
+        patience = 0 if regime != "ordinary" and draws.one_in(unpicked) else ATTEMPTS
         best, failure = None, ExactBetaError()
         for attempt in range(20 * ATTEMPTS):
             if best and attempt >= patience:
@@ -172,7 +182,7 @@ class GoldenTable(Table):
     words = ("regime",)
 
     def __init__(self, sampler: Sampler, count: int, running: Running) -> None:
-        evaluator = sampler.evaluator
+        evaluator, count = sampler.evaluator, whole_number("the count", count, 1, limits.ROWS)
         super().__init__(evaluator, list(sampler.grids.values()), running, list[Row]())
         inputs = 1 + len(evaluator.names)
         self._cells = Recording(sampler.rows(count, running), lambda cells: cells[:inputs])
@@ -182,6 +192,43 @@ class GoldenTable(Table):
 
     def long_rows(self) -> Iterator[list[str]]:
         return iter(self._cells)
+
+
+def written_variables(column: Column) -> list[str]:
+    """Its variables in the order in which they are written; last, those of definitions."""
+    free = variables(column.term)
+    written = [name for name in names_in(column.expression) if name in free]
+    return list(dict.fromkeys(written + free))
+
+
+def to_sample(
+    columns: str | Iterable[str],
+    grids: Grids,
+    definitions: Definitions,
+    notation: Notation,
+    calculator: Calculator,
+) -> tuple[Evaluator, list[Grid]]:
+    """The columns with all their variables left to a sampler, and the grids that limit it."""
+    pairs = assignments(grids)
+    gridded = [name for name, _ in pairs]
+    parsed = [Column(text, gridded, definitions) for text in as_list(columns)]
+    if any(column.exact for column in parsed):
+        raise InputError("golden values are floats or digits, not closed forms")
+    for name in (column.term for column in parsed if not column.is_labelled):
+        if isinstance(name, str) and name not in gridded:
+            raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
+    names = list(dict.fromkeys(name for column in parsed for name in written_variables(column)))
+    for text in as_list(columns):
+        Column(
+            text, names if {*"ab"} <= {*names} else {*names} - {*"ab"}, definitions
+        )  # raises if a name is shadowed
+    if parsed and not names:
+        raise InputError("the columns have no variable to sample")
+    bounds = parse_grids(pairs, [name for name in names if name not in gridded], definitions)
+    names += [name for name in gridded if name not in names]
+    evaluator = Evaluator(parsed, names, notation, calculator)
+    evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))
+    return evaluator, bounds
 
 
 def golden(
@@ -204,26 +251,6 @@ def golden(
     """
     options["float"] = options.get("float") or "binary64"
     notation, running = split_options(options)
-    count = whole_number("the count", count, 1, limits.ROWS)
-    seed = whole_number("the seed", seed, 0, 2**64 - 1)
-    pairs, definitions = assignments(grids), definitions_of(define)
-    gridded = [name for name, _ in pairs]
-    parsed = [Column(text, gridded, definitions) for text in as_list(columns)]
-    if any(column.exact for column in parsed):
-        raise InputError("golden values are floats or digits, not closed forms")
-    for name in (column.term for column in parsed if not column.is_labelled):
-        if isinstance(name, str) and name not in gridded:
-            raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
-    names = list(dict.fromkeys(name for column in parsed for name in variables(column.term)))
-    for text in as_list(columns):
-        Column(
-            text, names if {*"ab"} <= {*names} else {*names} - {*"ab"}, definitions
-        )  # raises if a name is shadowed
-    if parsed and not names:
-        raise InputError("the columns have no variable to sample")
-    bounds = parse_grids(pairs, [name for name in names if name not in gridded], definitions)
-    names += [name for name in gridded if name not in names]
-    evaluator = Evaluator(parsed, names, notation, Calculator.of(running, engine))
-    evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))
-    wanted = [part.strip() for text in as_list(regimes) for part in text.split(",")]
-    return GoldenTable(Sampler(evaluator, bounds, seed, wanted), count, running)
+    calculator = Calculator.of(running, engine)
+    evaluator, bounds = to_sample(columns, grids, definitions_of(define), notation, calculator)
+    return GoldenTable(Sampler(evaluator, bounds, seed, regimes), count, running)
