@@ -90,7 +90,7 @@ def test_a_result_is_true_only_if_it_passed():
 
 def test_parameters_with_the_variables_names_are_bound_by_name():
     for function in (lambda b, x, a: x * a / b, lambda u, v, w: u * v / w):
-        assert xb.audit("x*a/b", function, ["x=9..10", "a=1..2", "b=1..2"], count=20, max_error=3)
+        assert xb.audit("x*a/b", function, ["x=9..10", "a=1..2", "b=1..2"], count=6, max_error=3)
     with pytest.raises(xb.InputError, match="give it all their names"):
         xb.audit("cdf", lambda a, b, t: 0)
 

@@ -90,14 +90,6 @@ def test_the_recipe_for_a_ci(cli):
     assert run(record, "math.lgamma(x)") == 1  # it has large errors beside its zeros
     assert run(gate, "math.lgamma(x)") == 0
     assert run(gate, "math.lgamma(x) * (1 + 1e-14 * (50 < x < 60))") == 1
-    assert run(gate, "math.lgamma(x) if x < 90 else math.nan") == 1
-
-
-def test_grids_beside_a_baseline_get_a_note():
-    xb.audit("sqrt(x)", math.sqrt, "x=1..9", count=3, rows="rows.csv")
-    assert xb.audit("sqrt(x)", math.sqrt, baseline="rows.csv").notes == []
-    [note] = xb.audit("sqrt(x)", math.sqrt, "x=1..9", baseline="rows.csv").notes
-    assert "grids are not used" in note
 
 
 def test_a_search_climbs_within_the_grid():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from . import options as shared
 from .options import Command, option
@@ -103,6 +104,9 @@ def audit(
     from exactbeta.formats.writing.files import check_distinct
 
     check_distinct(options["baseline"], options["rows"], plot)
+    for name in ("count", "seed"):  # the library must know whether they were asked for
+        if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
+            del options[name]
     on_failure = shared.tell if keep_going else None
     result = audit(
         expression,

@@ -30,6 +30,11 @@ _PAIRS = {
         betainc(a,b,0,x) incomplete_beta(x,a,b)  betainc(a,b,0,x,regularized=True) cdf(x,a,b)
         loggamma(x) log_gamma(x)  psi(m,x) polygamma(m,x)  fac(n) factorial(n)""",
 }
+# These have another convention, or no value, at a negative argument or outside the support.
+_NARROWER = {
+    "scipy.special": ("betainc", "betaincc", "binom", "comb", "bdtr", "bdtrc", "fdtr", "fdtrc"),
+    "mpmath": ("betainc", "loggamma"),
+}
 
 
 class Foreign(NamedTuple):
@@ -40,6 +45,11 @@ class Foreign(NamedTuple):
     @property
     def name(self) -> str:
         return self.theirs.partition("(")[0]
+
+    @property
+    def is_narrower(self) -> bool:
+        """Whether it equals our function only on the usual part of our domain."""
+        return self.name in _NARROWER.get(self.library, ())
 
 
 FOREIGN = [

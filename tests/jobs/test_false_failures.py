@@ -73,3 +73,37 @@ def test_whole_arguments_of_binomial_are_counts():
 
 def test_a_stored_table_of_real_binomials_verifies():
     assert xb.verify(ROOT / "tests/stored/binomial-real-arguments.csv").ok
+
+
+def test_an_input_that_feeds_a_count_is_a_float_too():
+    """The double 0.3 is below three tenths."""
+    Path("in.csv").write_text("p,got\n0.3,2\n")
+    assert xb.audit("factorial(floor(10*p))", "got", source="in.csv", float="binary64")
+
+
+@pytest.mark.parametrize("expression", ["cdf", "cdf(t,b,a)", "cdf(x,2,c+1)"])
+def test_a_known_function_gets_its_own_order(expression):
+    special = pytest.importorskip("scipy.special")
+    for against in ("scipy.special:betainc", special.betainc):
+        options = {"count": 6, "regimes": "whole", "max_error": 1e6}
+        grids = {"cdf(x,2,c+1)": "c=1..9"}.get(expression, ())
+        assert xb.audit(expression, against, grids, **options)
+
+
+def test_a_known_function_of_another_expression_needs_its_arguments():
+    pytest.importorskip("scipy.special")
+    with pytest.raises(xb.InputError, match="write the call's arguments out"):
+        xb.audit("1-sf(x,a,b)", "scipy.special:betainc")
+
+
+def test_a_known_function_is_not_sampled_where_its_convention_differs():
+    """Below 0, mpmath's is complex."""
+    assert not xb.audit("log_gamma", "mpmath:loggamma", count=30, regimes="ordinary").exceptions
+
+
+def test_variables_are_passed_as_they_are_written():
+    def slope(u, v, w):
+        return float(mp.diff(lambda a: mp.betainc(a, w, 0, u, regularized=True), v))
+
+    assert xb.audit("derivative(cdf(x,a,b),a)", slope, count=3, regimes="whole")
+    assert xb.audit("x/abs(a)", lambda u, v: u / abs(v), count=9, regimes="ordinary")

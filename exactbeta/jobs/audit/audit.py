@@ -1,7 +1,7 @@
 """Someone else's table or function, judged against certified values."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, Unpack
 
@@ -10,54 +10,91 @@ from flint import fmpq
 from exactbeta.api.arguments import to_term
 from exactbeta.api.real import Argument
 from exactbeta.digits.notation import Notation, whole_number
+from exactbeta.digits.rounding import Lattice
 from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
-from exactbeta.formats.writing.files import check_distinct, write_text
-from exactbeta.formats.writing.layouts import Content, Layout, format_for, render
-from exactbeta.jobs.golden.golden import golden
+from exactbeta.formats.writing.files import check_distinct
+from exactbeta.jobs.golden.golden import GoldenTable, Sampler, to_sample
 from exactbeta.jobs.tables.sources import file_rows, open_source, prior_notes
 from exactbeta.running.batches import run
 from exactbeta.running.calculator import Calculator
-from exactbeta.running.columns import Column
+from exactbeta.running.columns import Column, to_float
 from exactbeta.running.evaluator import Evaluator
-from exactbeta.running.grids import Grids, assignments, parse_grids
+from exactbeta.running.grids import Grid, Grids, assignments, parse_grids
 from exactbeta.running.options import RunOptions, running_of
 from exactbeta.running.recording import Recording
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
+from .baseline import RowsFile, read_baseline
 from .calls import CALL
-from .climbing import steps
-from .findings import ROW_FIGURES, Audit, row_figures
-from .judging import Judge, Judgement
+from .climbing import movable, steps
+from .findings import Audit
+from .judgement import Judgement
+from .judging import Judge
 from .printed import PrintedColumn
 from .subjects import Subject
+from .usage import check_options
+
+_SAMPLED_ROWS = 1000
+
+
+def _as_floats(row: Row, lattice: Lattice) -> Row:
+    """A table keeps the p of floor(n*p) exact, as it feeds a count; but a program had a float."""
+    values = dict(row.values)
+    for name, value in row.values.items():
+        is_whole = type(value) is fmpq and value.q == 1
+        if not is_whole and type(nearest := to_float(value, lattice)) is fmpq:
+            values[name] = nearest
+    return row._replace(values=values)
 
 
 def _file(
     expression: str,
-    grids: Grids,
+    pairs: Sequence[tuple[str, str]],
     definitions: Definitions,
     source: Path,
-    header: Any,
+    header: Sequence[str] | str | None,
     column: str | None,
     notation: Notation,
     calculator: Calculator,
     keep_going: bool,
-) -> tuple[Evaluator, Iterator[Row], list[str]]:
-    pairs, values = assignments(grids), [column] if column else []
+) -> tuple[Evaluator, list[Grid], Iterator[Row], list[str]]:
+    values = [column] if column else []
     file, names = open_source(source, header, [expression], pairs, definitions, values)
     parsed = parse_grids(pairs, names, definitions)
+    for grid in parsed:
+        if grid.name in file.header:
+            raise InputError(f"'{grid.name}' has both a grid and a column of {file.name}")
     bound = names + [grid.name for grid in parsed]
     evaluator = Evaluator([Column(expression, bound, definitions)], bound, notation, calculator)
     evaluator.check_used(bound, (name for grid in parsed for name in grid.uses))
-    words = (
-        ["regime"] if "regime" not in (*names, column) and file.index("regime") is not None else []
-    )
-    rows = file_rows(file, names, parsed, words, values, keep_going)
-    padded = (row if words else row._replace(texts=("", *row.texts)) for row in rows)
-    return evaluator, padded, prior_notes(evaluator.columns, names)
+    has_regimes = "regime" not in (*names, column) and file.index("regime") is not None
+    rows = file_rows(file, names, parsed, ["regime"] * has_regimes, values, keep_going)
+    padded = (row if has_regimes else row._replace(texts=("", *row.texts)) for row in rows)
+    if notation.float and evaluator.counts:
+        padded = (_as_floats(row, notation.lattice) for row in padded)
+    return evaluator, parsed, padded, prior_notes(evaluator.columns, names)
+
+
+def _sampled(table: GoldenTable) -> Iterator[Row]:
+    for number, (regime, *cells) in enumerate(table, 1):
+        yield Row(f"row {number}", cell_values(table.evaluator.names, cells), (regime,))
+
+
+def _check_measured(result: Audit, rows: Path | None) -> None:
+    """An audit that has measured nothing can neither pass nor be recorded."""
+    if result.measured or (rows is None and (result.failures or any(result.unjudged.values()))):
+        return
+    if first := result.first_missing:
+        reason = f"each row gave a NaN or an exception ({first.place}: {clip(first.got, 100)})"
+    elif result.skipped == result.rows > 0:
+        reason = f"{result.expression} has no value at any row"
+    else:
+        reason = "no row could be judged"
+    kept = "" if rows is None else f", so {clip(str(rows), 200)} was not written"
+    raise InputError(f"nothing was measured{kept}: {reason}")
 
 
 def error_limit(error: Argument) -> fmpq:
@@ -73,7 +110,7 @@ def audit(
     *,
     define: str | Iterable[str] = (),
     source: Path | None = None,
-    header: Iterable[str] | str | None = None,
+    header: Sequence[str] | str | None = None,
     float: str | None = None,
     decimal: bool = False,
     digits: int | None = None,
@@ -85,8 +122,8 @@ def audit(
     rows: Path | None = None,
     baseline: Path | None = None,
     search: int = 0,
-    count: int = 1000,
-    seed: int = 0,
+    count: int | None = None,
+    seed: int | None = None,
     regimes: str | Iterable[str] = (),
     on_failure: Callable[[ExactBetaError], None] | None = None,
     **options: Unpack[RunOptions],
@@ -94,7 +131,9 @@ def audit(
     """Judge a column of the file `source`, or a function on that file's inputs or sampled ones.
 
     `against` is a column's name, "module:function(args)", or a callable. That is given the
-    variables by name if it has their names, and otherwise in order. Under `decimal`, the column's
+    variables by name if it has their names, and otherwise as they are written; it runs in this
+    process, with no time limit. `count` is 1000 and `seed` 0 unless given.
+    Under `decimal`, the column's
     precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
     With `max_scaled_error`, a row fails only if its error over its condition passes that too.
     `rows` is a file for every row's figures, and `baseline` such a file from before: its rows are
@@ -105,95 +144,86 @@ def audit(
     >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
     0
     """
-    running = running_of(options)
+    running, pairs, definitions = running_of(options), assignments(grids), definitions_of(define)
     allowed, notes = error_limit(max_error), list[str]()
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
+    keep = whole_number("the number of worst rows", worst, 0, 10**5)
     is_function = callable(against) or bool(CALL.fullmatch(against))
-    if (whole_number("the search", search, 0, 10**7) or baseline is not None) and not is_function:
-        raise InputError("--baseline and --search call a function, so they need MODULE:CALL")
-    if baseline is not None:
-        if source is not None or search:
-            raise InputError(
-                "--baseline has its own rows, so it does not go with --from or --search"
-            )
-        if grids:
-            notes.append("the baseline has its own rows, so the grids are not used")
-        source, float, grids = baseline, float or "binary64", ()
-    check_distinct(source, rows)
-    if decimal and (float or is_function):
-        raise InputError("--decimal is for a file's printed values, and does not go with floats")
-    stated = [digits is not None, decimals is not None, per_cell]
-    if sum(stated) > decimal:
-        raise InputError("--digits, --decimals and --per-cell go with --decimal, one at a time")
-    printed = Notation(digits, decimals).lattice if any(stated[:2]) else None
-    if source is None and not is_function:
+    if source is None and not is_function and baseline is None:
         raise InputError(f"give --from FILE for the column '{clip(str(against))}', or MODULE:CALL")
-    if source is not None and not (float or decimal):
-        raise InputError(
-            "say how to read the file, since it changes the answer: --float binary64 if its numbers"
-            " are floats, or --decimal if they are exact as printed"
+    used: dict[str, object] = {
+        "a grid": pairs or None,
+        "--from": source,
+        "--columns": header,
+        "--float": float,
+        "--decimal": decimal or None,
+        "--digits": digits,
+        "--decimals": decimals,
+        "--per-cell": per_cell or None,
+        "--baseline": baseline,
+        "--search": whole_number("the search", search, 0, 10**7) or None,
+        "--count": count,
+        "--seed": seed,
+        "--regime": regimes or None,
+    }
+    check_options([name for name, value in used.items() if value is not None], is_function)
+    check_distinct(source if baseline is None else baseline, rows)
+    seed = 0 if seed is None else whole_number("the seed", seed, 0, 2**64 - 1)
+
+    calculator = Calculator.of(running)
+    listed: Iterable[Row] | None = None
+    total, bounds = None, list[Grid]()
+    if baseline is not None:
+        evaluator, listed = read_baseline(
+            baseline, expression, definitions, float, calculator, notes
         )
-    if source is not None and regimes:
-        raise InputError("--regime chooses among sampled inputs, so it does not go with --from")
-    listed: Iterable[Row]
-    total = None
-    if source is None:
-        table = golden(
+        total = listed.digest.rows
+    elif source is not None:
+        evaluator, bounds, listed, notes = _file(
             expression,
-            grids,
-            define=define,
-            count=count,
-            seed=seed,
-            regimes=regimes,
-            float=float,
-            **options,
-        )
-        evaluator, total = table.evaluator, table.length
-        listed = (
-            Row(f"row {number}", cell_values(evaluator.names, cells[1:]), (cells[0],))
-            for number, cells in enumerate(table, 1)
-        )
-    else:
-        column = "error" if baseline is not None else None if is_function else str(against)
-        notation = Notation(float=float) if float else Notation(15)
-        evaluator, listed, read = _file(
-            expression,
-            grids,
-            definitions_of(define),
+            pairs,
+            definitions,
             source,
             header,
-            column,
-            notation,
-            Calculator.of(running),
+            None if is_function else str(against),
+            Notation(float=float) if float else Notation(15),
+            calculator,
             on_failure is not None,
         )
-        notes += read
-    cells = PrintedColumn()
-    if is_function:
-        subject = Subject(against, evaluator, notes)
+    else:
+        notation = Notation(float=float or "binary64")
+        texts = [f"{name}={text}" for name, text in pairs]
+        evaluator, bounds = to_sample(expression, texts, definitions, notation, calculator)
+    if search and not movable(evaluator, bounds):
+        raise InputError("--search has no effect here: every variable is a count, or is pinned")
+    file = None if rows is None else RowsFile(rows, evaluator)
+    subject = Subject(against, evaluator, notes) if is_function else None
+    if listed is None:
+        sampler = Sampler(evaluator, bounds, seed, regimes, bool(subject and subject.is_narrower))
+        table = GoldenTable(sampler, _SAMPLED_ROWS if count is None else count, running)
+        listed, total = _sampled(table), table.length
+
+    cells, is_stated = PrintedColumn(), digits is not None or decimals is not None
+    printed = Notation(digits, decimals).lattice if is_stated else None
+    is_inferred = decimal and not (is_stated or per_cell)
+    if subject:
         listed = subject.called(listed)
-    elif decimal and not any(stated):
+    elif is_inferred:
         listed = Recording(listed, lambda row: ())
         for row in listed:
             cells.add(row.texts[1] if row.texts[1:] else "")
         printed = cells.lattice()
     name = getattr(against, "__name__", str(against))
-    keep = whole_number("the number of worst rows", worst, 0, 10**5)
     result = Audit(evaluator, name, allowed, scaled, keep, printed, notes)
     result.has_baseline = baseline is not None
     judge, shorter, example = Judge(evaluator, allowed, printed, scaled), 0, None
+    found: Iterable[Judgement | ExactBetaError] = run(judge, listed, running, total)
+    if subject and search:
+        further = steps(evaluator, bounds, result.steepest, search, seed)
+        found = chain(found, map(judge, subject.called(further)))
 
     def judgements() -> Iterator[Judgement]:
         nonlocal shorter, example
-        found: Iterable[Judgement | ExactBetaError] = run(judge, listed, running, total)
-        if search:
-            parsed = parse_grids(
-                assignments(grids),
-                [x for x in evaluator.names if x not in dict(assignments(grids))],
-                definitions_of(define),
-            )
-            further = steps(evaluator, parsed, result.steepest, search, seed)
-            found = chain(found, map(judge, subject.called(further)))
         for judged in found:
             if not isinstance(judged, ExactBetaError):
                 result.record(judged)
@@ -206,15 +236,20 @@ def audit(
                 result.unjudged[judged.exit_code] += 1
                 on_failure(judged)
 
-    if rows is None:
+    lines = None
+    if file is None:
         deque(judgements(), 0)
     else:
-        content = Content([*evaluator.names, *ROW_FIGURES], map(row_figures, judgements()))
-        write_text(rows, render(content, Layout(format_for(rows))))
-    if example and not any(stated) and cells.is_mixed(shorter):
+        lines = file.kept(judgements())
+    if example and is_inferred and cells.is_mixed(shorter):
         raise InputError(
             f"{example.place}: {clip(example.got)} is right only at fewer digits than the"
             f" column has elsewhere, where it would be {clip(example.expected)}; state the"
             " precision with --digits or --decimals, or let each cell have its own with --per-cell"
         )
+    _check_measured(result, rows)
+    if search and result.steepest() is None:
+        notes.append("no row has an error to start from, so there was no search")
+    if file and lines:
+        file.write(lines)
     return result

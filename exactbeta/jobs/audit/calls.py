@@ -1,9 +1,10 @@
 """MODULE:CALL, where the call may have keywords and go on to methods: beta(a,b).cdf(x)."""
 
 import re
+import sys
 from typing import NamedTuple
 
-from exactbeta.quantities.foreign import FOREIGN
+from exactbeta.quantities.foreign import FOREIGN, Foreign
 from exactbeta.running.grids import split_items
 from exactbeta.support.errors import InputError, clip
 
@@ -29,6 +30,11 @@ def steps_of(written: str) -> list[Step]:
         found = [(x[1], x[2].strip()) for x in map(_KEYWORD.fullmatch, texts) if x]
         steps.append(Step(match[1], None if match[2] is None else found))
     return steps
+
+
+def known_pairs(function: object) -> list[Foreign]:
+    """What we know of a function, under whichever name it was reached."""
+    return [x for x in FOREIGN if getattr(sys.modules.get(x.library), x.name, None) is function]
 
 
 def known_call(against: str) -> tuple[str, str]:

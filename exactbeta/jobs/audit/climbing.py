@@ -11,9 +11,16 @@ from exactbeta.running.grids import Grid
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError
 
-from .judging import Judgement
+from .judgement import Judgement
 
 _TRIES = 4  # steps for each call, since some leave the domain or a grid
+
+
+def movable(evaluator: Evaluator, grids: Sequence[Grid]) -> list[str]:
+    """The variables that a search can move."""
+    tied = {name for grid in grids for name in grid.uses}
+    listed = {grid.name for grid in grids if not grid.has_range}
+    return [name for name in evaluator.names if name not in evaluator.counts | tied | listed]
 
 
 def steps(
@@ -25,10 +32,9 @@ def steps(
 ) -> Iterator[Row]:
     """Each moves one input of the worst row so far, by anything from an ulp to a factor of 16."""
     draws, given = Draws(seed, evaluator.notation.lattice), {grid.name: grid for grid in grids}
-    tied = {name for grid in grids for name in grid.uses}
-    free = [name for name in evaluator.names if name not in evaluator.counts | tied]
+    free = movable(evaluator, grids)
     made = 0
-    for _ in range(_TRIES * count if free else 0):
+    for _ in range(_TRIES * count):
         if made == count or (start := worst()) is None:
             return
         values, name = cell_values(evaluator.names, start.inputs), draws.pick(free)

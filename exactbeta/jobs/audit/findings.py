@@ -16,7 +16,7 @@ from exactbeta.support.errors import Refused, choose, clip
 from exactbeta.support.literals import literal, spell
 from exactbeta.support.work import scope
 
-from .judging import Judgement, error_ball
+from .judgement import Judgement, error_ball
 
 _BITS = 128
 _MOST_REGIMES = 100
@@ -44,7 +44,7 @@ ROW_FIGURES = "got", "expected", "error", "condition", "scaled_error"
 def row_figures(judged: Judgement) -> list[str]:
     """A line of the file of rows, which a later audit takes as its baseline."""
     if judged.kind != "value":
-        return [*judged.inputs, "nan", judged.expected, "nan", "", ""]
+        return [*judged.inputs, judged.got.partition(":")[0], judged.expected, "nan", "", ""]
     with scope(_BITS):
         balls = error_ball(judged.error), error_ball(judged.condition), judged.scaled()
         figures = [*map(_figure, balls)] if judged.condition else [_figure(balls[0]), "", ""]
@@ -57,7 +57,7 @@ class Tally:
     def __init__(self) -> None:
         self.rows = self.correct = self.failures = self.nans = self.exceptions = self.skipped = 0
         self.histogram: Counter[int | None] = Counter()  # by about log2 of the error
-        self._measured = 0
+        self.measured = 0  # rows that have a value on both sides
         self._largest = self._squares = arb(0)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class Tally:
         self.exceptions += judged.kind == "exception"
         self.skipped += judged.kind == "skipped"
         if judged.kind == "value":
-            self._measured += 1
+            self.measured += 1
             self._largest = self._largest.max(error) if self._largest.is_finite() else self._largest
             self._squares += error * error
         if judged.kind != "skipped":
@@ -89,9 +89,9 @@ class Tally:
 
     def figures(self) -> dict[str, Any]:
         with scope(_BITS):
-            mean_square = self._squares / max(self._measured, 1)
+            mean_square = self._squares / max(self.measured, 1)
             rms = mean_square.nonnegative_part().sqrt() if self._largest.is_finite() else arb("inf")
-            largest, root = (_figure(x) if self._measured else None for x in (self._largest, rms))
+            largest, root = (_figure(x) if self.measured else None for x in (self._largest, rms))
         share = Notation(decimals=4)
         rounded = share.lattice.round_exact(fmpq(self.correct, max(self.rows - self.skipped, 1)))
         return {
@@ -136,10 +136,11 @@ class Audit(Tally):
         self.notes = notes
         self._worst: list[Judgement] = []
         self._missing: list[Judgement] = []  # the first NaNs and exceptions
+        self.first_missing: Judgement | None = None
 
     @property
     def ok(self) -> bool:
-        return not self.failures and not any(self.unjudged.values())
+        return self.measured > 0 and not self.failures and not any(self.unjudged.values())
 
     def __bool__(self) -> bool:
         return self.ok
@@ -157,14 +158,20 @@ class Audit(Tally):
                     judged, error
                 )
             worst = self._worst
-            if judged.correct or judged.kind == "skipped" or not self._keep:
+            if judged.correct or judged.kind == "skipped":
                 return
             if judged.kind != "value":
-                self._missing += [judged] * (len(self._missing) < self._keep)
-            elif len(worst) < self._keep or _rank(judged) > _rank(worst[-1]):
+                self.first_missing = self.first_missing or judged
+                # Those that a baseline excuses must not crowd out those that fail.
+                self._missing.append(judged)
+                self._missing.sort(key=lambda row: not row.failed)
+                del self._missing[self._keep :]
+                return
+            kept = max(self._keep, 1)  # a search needs one, even if none is shown
+            if len(worst) < kept or _rank(judged) > _rank(worst[-1]):
                 worst.append(judged)
                 worst.sort(key=_rank, reverse=True)
-                del worst[self._keep :]
+                del worst[kept:]
 
     def steepest(self) -> Judgement | None:
         """The worst row that has a value."""
@@ -186,7 +193,7 @@ class Audit(Tally):
                     "condition": judged.condition and _figure(error_ball(judged.condition)),
                     "scaled_error": judged.condition and _figure(judged.scaled()),
                 }
-                for judged in (*self._worst, *self._missing)
+                for judged in (*self._worst[: self._keep], *self._missing)
             ]
 
     def data(self) -> dict[str, Any]:
@@ -231,7 +238,8 @@ class Audit(Tally):
             parts += ["\n", *render(Content(header, lines, texts=1), Layout(format))]
         scaled = f" and a scaled one above {self.allowed_scaled}" * bool(self.allowed_scaled)
         parts.append(
-            f"\n{self.failures} of {self.rows} rows fail: an error above {self.allowed}{scaled},"
+            f"\n{self.failures} of {self.rows - self.skipped} rows fail:"
+            f" an error above {self.allowed}{scaled},"
             f" a NaN or an exception{', and worse than the baseline' * self.has_baseline}.\n"
         )
         if self.borderline:

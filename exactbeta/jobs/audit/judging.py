@@ -21,53 +21,14 @@ from exactbeta.support.literals import number, significand
 from exactbeta.support.work import scope
 
 from .conditioning import Conditioning
+from .judgement import RAISED, Judgement
+from .regressions import against_baseline
 
 _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counted
-RAISED = "raised "  # begins the value of a row on which the function under test raised
-
-
-class Judgement(NamedTuple):
-    kind: str  # "value", "nan", "exception", or "skipped" where neither side has a value
-    regime: str
-    place: str
-    inputs: list[str]
-    got: str
-    expected: str = ""
-    correct: bool = False
-    failed: bool | None = True  # None if the error is too close to the limit to tell
-    error: Any = None  # `identity` of a ball; None if the error is infinite or has no meaning
-    condition: Any = None  # likewise; it is found only for a row whose error is too large
-    shorter: bool = False  # it fails, but would be right in a column of fewer digits
-
-    def scaled(self) -> arb:
-        """The error over the condition, if that is known and above 1."""
-        error = error_ball(self.error)
-        is_scaled = self.condition is not None and self.error is not None
-        return error / error_ball(self.condition).max(1) if is_scaled else error
-
-    def infinite(self, same: bool) -> "Judgement":
-        """Where either side is infinite, the error is nothing or everything."""
-        return self._replace(
-            correct=same, failed=not same, error=identity(arb(0)) if same else None
-        )
-
-
-def error_ball(error: Any) -> arb:
-    return arb("inf") if error is None else arb(*error)
 
 
 def _scaled(m: Any, base: int, exponent: int) -> Term:
     return operate("*", fmpq(m), operate("^", fmpq(base), fmpq(exponent)))
-
-
-def _if_worse(judged: Judgement, before: str) -> Judgement:
-    """Clearly worse is more than twice the error, and an ulp more."""
-    if before in ("nan", "inf") or judged.failed is False:
-        return judged._replace(failed=False)
-    error, most = error_ball(judged.error), 2 * arb(before if significand(before) else "nan") + 1
-    if not most.is_finite():
-        raise InputError(f"the baseline's error must be a number, got '{clip(before)}'")
-    return judged if error > most else judged._replace(failed=False if error <= most else None)
 
 
 class _Error(NamedTuple):
@@ -96,7 +57,7 @@ class _Error(NamedTuple):
 
 @dataclass
 class Judge:
-    """Rows carry (regime, value under test[, earlier error]) as their texts."""
+    """Rows carry as their texts the regime, the value under test, and any cells of a baseline."""
 
     evaluator: Evaluator
     max_error: fmpq
@@ -194,20 +155,21 @@ class Judge:
         evaluator = self.evaluator
         if row.problem:
             return InputError(f"{row.place}: {row.problem}")
-        regime, got, *baseline = row.texts
+        regime, got, *earlier = row.texts
         got = got or "nan"  # as pandas writes it
         values, inputs = evaluator.inputs(row.values)
         kind = "nan" if got == "nan" else "exception" if got.startswith(RAISED) else "value"
         judged = Judgement(kind, regime, row.place, inputs, got)
         try:
-            if kind != "value":
-                judged = judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
-                return judged._replace(failed=baseline != ["nan"])
             with scope():
-                judged = self._measure(bind(evaluator.columns[0].term, values), judged)
-                judged = self._conditioned(judged, values)
-                return _if_worse(judged, baseline[0]) if baseline else judged
+                if kind == "value":
+                    judged = self._measure(bind(evaluator.columns[0].term, values), judged)
+                    judged = self._conditioned(judged, values)
+                else:
+                    judged = judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
+                return against_baseline(judged, earlier) if earlier else judged
         except ExactBetaError as error:
-            if kind != "value" and isinstance(error, DomainError):
+            had_value = bool(earlier) and earlier[1] not in ("", "nan")
+            if kind != "value" and isinstance(error, DomainError) and not had_value:
                 return judged._replace(kind="skipped", failed=False)
             return located(error, evaluator.where(row.place, inputs))

@@ -17,16 +17,18 @@ from flint import fmpq
 from exactbeta.api.arguments import to_term
 from exactbeta.digits.notation import Notation
 from exactbeta.expression.parser import parse
-from exactbeta.expression.terms import Term, bind
+from exactbeta.expression.terms import Node, Term, bind, substitute
+from exactbeta.jobs.golden.golden import written_variables
 from exactbeta.primitives.protocol import Infinity
-from exactbeta.running.calculator import Calculator
+from exactbeta.quantities.foreign import Foreign
 from exactbeta.running.columns import to_float
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError, Stopped, clip
 
-from .calls import CALL, steps_of
-from .judging import RAISED
+from .calls import CALL, known_pairs, steps_of
+from .judgement import RAISED
+from .patience import Patience
 
 
 @cache
@@ -61,6 +63,10 @@ def _load(module: str, path: str) -> Callable[..., Any]:
     if not callable(function):
         raise InputError(f"{module}:{path} is not a function")
     return cast(Callable[..., Any], function)
+
+
+def _preload(module: str, path: str) -> None:
+    _load(module, path)
 
 
 # An attribute, and the keyword and value of each argument of its call, if it is called.
@@ -110,12 +116,24 @@ def _outcome(call: Callable[[], Any], notation: Notation) -> tuple[str, str]:
     try:
         with warnings.catch_warnings(action="ignore"), _printing_to_stderr():
             result = call()
-        kind = str(getattr(result, "dtype", ""))
+        kind = str(getattr(result, "dtype", "")).removeprefix("torch.")
         if result != result:
             return "nan", kind
         return notation.write_input(to_float(to_term(result), notation.lattice)), kind
     except (Exception, SystemExit) as error:  # that is a finding, not a fault of ours
         return f"{RAISED}{type(error).__name__}: {clip(str(error))}", ""
+
+
+def _known_arguments(
+    known: Sequence[Foreign], term: Term
+) -> tuple[Foreign, dict[str, Term]] | None:
+    """The known function that the expression is a call of, and what its parameters stand for."""
+    for pair in known:
+        name, _, listed = pair.ours.removesuffix(")").partition("(")
+        parameters = listed.split(",")
+        if type(term) is Node and term.function.name == name and len(term.args) == len(parameters):
+            return pair, dict(zip(parameters, term.args, strict=True))
+    return None
 
 
 class Subject:
@@ -127,49 +145,62 @@ class Subject:
         self.evaluator, self.notes, self.format = evaluator, notes, evaluator.notation.float or ""
         if self.format == "binary128":
             raise InputError("a Python function takes floats, so it cannot be audited in binary128")
-        names, written = evaluator.names, None
+        timeout, written = evaluator.calculator.timeout, None
+        self.patience: Patience | None = None
         if isinstance(against, str):
             match = CALL.fullmatch(against)
             assert match is not None
             module, path, written = match.groups()
-            # In a child process, a function that aborts takes only its own row with it.
-            loaded, self.calculator = (
-                _load(module, path),
-                Calculator(timeout=evaluator.calculator.timeout or 0),
-            )
+            loaded = _load(module, path)
             self.function: Any = module, path
-        else:  # a child process can find a function only by its name
+            self.patience = Patience(timeout, partial(_preload, module, path))
+        elif timeout is None:
             loaded = self.function = against
-            self.calculator = Calculator()
+        else:  # a child process can find a function only by its name
+            raise InputError(
+                "a timeout cannot stop a callable, which runs in this process;"
+                " name it as 'module:function'"
+            )
+        known = known_pairs(loaded)
+        self.is_narrower = any(pair.is_narrower for pair in known)
         self.calls: list[_Call]
-        if written is None:
-            by_name = _takes_by_name(loaded, names)
-            self.calls = [("", [(name if by_name else None, name) for name in names])]
+        if written is not None:
+            self.calls = self._calls(written, {name: name for name in evaluator.names})
+        elif found := _known_arguments(known, evaluator.columns[0].term):
+            pair, arguments = found
+            self.calls = self._calls(pair.theirs.removeprefix(pair.name), arguments)
         else:
-            self.calls = [
-                (attribute, given and [(key, self._parsed(text)) for key, text in given])
-                for attribute, given in steps_of(written)
-            ]
+            names = written_variables(evaluator.columns[0])
+            by_name = _takes_by_name(loaded, names)
+            if known and len(names) > 1 and not by_name:
+                raise InputError(
+                    f"{known[0].theirs} is {known[0].ours} here, which is not the expression;"
+                    " write the call's arguments out"
+                )
+            self.calls = [("", [(name if by_name else None, name) for name in names])]
         self.float = _float_type(self.format)
 
-    def _parsed(self, text: str) -> Term | int:
+    def _calls(self, written: str, meanings: Mapping[str, Term]) -> list[_Call]:
+        return [
+            (attribute, given and [(key, self._parsed(text, meanings)) for key, text in given])
+            for attribute, given in steps_of(written)
+        ]
+
+    def _parsed(self, text: str, meanings: Mapping[str, Term]) -> Term | int:
         """A whole literal, True and False are passed as Python would pass them."""
         if text in ("True", "False"):
             return text == "True"
         if re.fullmatch(r"-?[0-9]{1,18}", text):
             return int(text)
-        return parse(text, self.evaluator.names, self.evaluator.columns[0].definitions)
+        term = parse(text, [*meanings], self.evaluator.columns[0].definitions)
+        return substitute(term, meanings)
 
     def _argument(self, argument: Term | int, values: Mapping[str, Term]) -> object:
         if isinstance(argument, int):
             return argument
         value = bind(argument, values)
-        if (
-            isinstance(argument, str)
-            and argument in self.evaluator.counts
-            and type(value) is fmpq
-            and value.q == 1
-        ):
+        is_count = isinstance(argument, str) and argument in self.evaluator.counts
+        if is_count and type(value) is fmpq and value.q == 1:
             return int(value.p)
         nearest = to_float(value, self.evaluator.notation.lattice)
         if isinstance(nearest, Infinity):
@@ -190,9 +221,12 @@ class Subject:
             ]
             call = partial(_run, self.function, calls)
             try:
-                got, kind = self.calculator.within(_outcome, call, evaluator.notation)
+                if self.patience is None:
+                    got, kind = _outcome(call, evaluator.notation)
+                else:
+                    got, kind = self.patience.within(_outcome, call, evaluator.notation)
             except Stopped as error:
-                got, kind = RAISED + error.reason, ""
+                got, kind = f"{RAISED}Stopped: {error.reason}", ""
             note = f"the function returned {kind}, which was rounded to {self.format}"
             if (
                 kind.startswith("float")
