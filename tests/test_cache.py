@@ -102,6 +102,36 @@ def test_the_fingerprint_is_of_the_loaded_code():
     assert first == third != second
 
 
+WRAPPED = """
+from functools import wraps
+def g(x): return x + {}
+@wraps(g)
+def f(x): return {} * g(x)
+"""
+PARTIAL = "from functools import partial\ndef g(x, y, z=0): return x {} y\nf = partial(g, {})"
+
+
+@pytest.mark.parametrize(
+    "one, other",
+    [
+        ("def f(x, y): return x - y", "def f(y, x): return x - y"),
+        ("def f(x, y): return y", "def f(x, *y): return y"),
+        ("def f(): return lambda x, y: x - y", "def f(): return lambda y, x: x - y"),
+        (PARTIAL.format("-", "1"), PARTIAL.format("-", "2")),
+        (PARTIAL.format("-", "1"), PARTIAL.format("+", "1")),
+        (PARTIAL.format("-", "y=1"), PARTIAL.format("-", "z=1")),
+        (PARTIAL.format("-", "None, 1"), PARTIAL.format("-", "1, None")),
+        (WRAPPED.format(1, 2), WRAPPED.format(1, 3)),
+        (WRAPPED.format(1, 2), WRAPPED.format(2, 2)),
+        ("C = (1, 2), 3\ndef f(): return C", "C = 1, (2, 3)\ndef f(): return C"),
+        tuple(f"import functools\n@functools.cache\ndef f(): return {k}" for k in (1, 2)),
+    ],
+)
+def test_formulas_that_differ_have_different_fingerprints(one, other):
+    first, again, second = (fingerprint(loaded(source).f) for source in (one, one, other))
+    assert first == again != second
+
+
 def test_keys_do_not_read_source_files(monkeypatch):
     terms = [xb.Real(text).term for text in ("pi", "euler", "sin(1)", "cos(1)", "ln(2)", "log(2)")]
     keys = [*map(cache.key_for, terms)]
@@ -117,7 +147,7 @@ def test_the_stored_encoding_is_still_read(monkeypatch):
     old_key, text = (Path(__file__).parent / "stored" / "cache_entry.txt").read_text().splitlines()
     value = xb.redundancy(3000, "1/3")
     answer, key = value.digits(290, cache=False), cache.key_for(value.term)
-    assert key.partition(":")[0] == "2" != old_key.partition(":")[0]
+    assert key.partition(":")[0] == "3" != old_key.partition(":")[0]
     store.write(key, text)
     forbid_computing(monkeypatch)
     assert value.digits(290) == answer

@@ -19,7 +19,7 @@ from .fingerprint import fingerprint
 
 # Raise this only when a kernel or an arithmetic is found to have given a ball that missed its
 # value. Tuning them needs no change: an enclosure stays true however it was found.
-REVISION = 2
+REVISION = 3
 
 
 def _digest(text: str) -> str:
