@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from typing import Protocol, TypeAlias
 
-from exactbeta.expression import printer
-from exactbeta.expression.binders import CLAUSES, binding
-from exactbeta.expression.terms import Term, call
+from exactbeta.expression.binders import CLAUSES, OWN, binding
+from exactbeta.expression.terms import Term, call, substitute, variables
+from exactbeta.expression.tokens import check_name
+from exactbeta.expression.written import Written
 from exactbeta.support.errors import InputError, clip
 
 from .arguments import to_term
@@ -16,6 +17,11 @@ from .real import Argument, Real
 Body: TypeAlias = Callable[[Real], Argument]
 Expression: TypeAlias = str | Callable[..., Argument]  # text, or a function of its variables
 _serial = count()
+
+
+def _fresh(name: str) -> str:
+    """A variable that no other function has, whatever its parameters are called."""
+    return f"{name}{OWN}{next(_serial)}"
 
 
 def _symbol(name: str) -> Real:
@@ -35,17 +41,26 @@ def _parameters(function: Callable[..., Argument]) -> list[str]:
 
 
 def _bound(name: str, clause: str, function: Body, own: Iterable[Argument]) -> Real:
-    variable = f"{[*_parameters(function), 'k'][0]}#{next(_serial)}"
+    variable = _fresh(next(filter(str.isascii, _parameters(function)), "k"))
     body: Term = to_term(function(_symbol(variable)))
     node = binding(CLAUSES[name, clause], body, variable, [*map(to_term, own)])
     return Real(call(node.function, node.args))
 
 
 def as_text(expression: Expression) -> str:
-    """An expression's text. A function's variables are named by its parameters."""
+    """Text as it is. A function becomes a `Written` term, with its parameters as variables."""
     if isinstance(expression, str):
         return expression
-    return printer.text(to_term(expression(*map(_symbol, _parameters(expression)))))
+    names = {_fresh(name): check_name(name) for name in _parameters(expression)}
+    term = to_term(expression(*map(_symbol, names)))
+    for variable in variables(term):
+        if variable not in names:
+            raise InputError(
+                f"the function uses '{variable.partition(OWN)[0]}', which is a symbol of another"
+                " function and has no value here"
+            )
+    label = getattr(expression, "__name__", "")
+    return Written(substitute(term, names), label=label if label.isidentifier() else "")
 
 
 def sum(function: Body, first: Argument, last: Argument) -> Real:
@@ -60,21 +75,23 @@ def sum(function: Body, first: Argument, last: Argument) -> Real:
 def expectation(
     function: Body,
     n: Argument,
+    *law: Argument,
     p: Argument | None = None,
-    b: Argument | None = None,
-    *,
     a: Argument | None = None,
+    b: Argument | None = None,
 ) -> Real:
     """The mean of function(K) for K ~ Binomial(n,p); or, given n, a and b, a beta-binomial K.
 
     >>> expectation(lambda k: 1 / (k + 1), 10**18, "3/10").digits(5)
     '3.3333e-18'
     """
-    law = [x for x in (p, a, b) if x is not None]
-    if len(law) != 1 + (b is not None):
+    named = {name: x for name, x in (("p", p), ("a", a), ("b", b)) if x is not None}
+    given = [*law, *named.values()]
+    parameters = ["p"] if len(given) == 1 else ["a", "b"]
+    if len(given) != len(parameters) or [*named] != parameters[len(law) :]:
         raise InputError("expectation takes n and p, or n, a and b")
-    clause = "{x}~binomial({0},{1})" if b is None else "{x}~beta_binomial({0},{1},{2})"
-    return _bound("expectation", clause, function, (n, *law))
+    clause = "{x}~binomial({0},{1})" if len(given) == 1 else "{x}~beta_binomial({0},{1},{2})"
+    return _bound("expectation", clause, function, (n, *given))
 
 
 def derivative(function: Body, point: Argument) -> Real:

@@ -1,48 +1,69 @@
 """Terms to text that the parser reads back, and to LaTeX."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
 
 from flint import fmpq
 
+from exactbeta.support import limits
+from exactbeta.support.errors import InputError
 from exactbeta.support.literals import spell
 
 from .binders import OWN, Binder, bound_names
 from .terms import Node, Term, fold, nodes_of, variables
+from .tokens import names_in
 
 # A printed piece, and how tightly it holds together.
 Piece = tuple[str, int]
-_Show = Callable[[Term, Mapping[str, Piece]], Piece]  # with the pieces of some variables
 SUM, PRODUCT, UNARY, POWER, ATOM = range(5)
+
+
+class _Style(NamedTuple):
+    names: frozenset[str]  # the variables that a reader knows at this place
+    longest: int | None = None  # characters of each part
+    gap: str = ""  # around + and -
+    number: Callable[[fmpq], str] = spell
+
+
+_Show = Callable[[Term, Mapping[str, Piece], _Style], Piece]  # with the pieces of some variables
+
+
+def _names(term: Term, others: Collection[str]) -> frozenset[str]:
+    return frozenset(name.partition(OWN)[0] for name in variables(term)).union(others)
 
 
 def _wrapped(piece: Piece, least: int, left: str = "(", right: str = ")") -> str:
     return piece[0] if piece[1] >= least else left + piece[0] + right
 
 
-def _text_leaf(leaf: fmpq | str) -> Piece:
-    text = leaf.partition(OWN)[0] if isinstance(leaf, str) else spell(leaf)
+def _text_leaf(leaf: fmpq | str, style: _Style) -> Piece:
+    text = leaf.partition(OWN)[0] if isinstance(leaf, str) else style.number(leaf)
     return text, PRODUCT if "/" in text else UNARY if text[0] == "-" else ATOM
 
 
-def _inside(node: Node, binder: Binder, args: list[Piece], show: _Show) -> tuple[Piece, Piece]:
+def _inside(
+    node: Node, binder: Binder, args: list[Piece], show: _Show, style: _Style
+) -> tuple[Piece, Piece]:
     """A binder's variable and its body. The name is changed if it would clash with another."""
-    taken = {name.partition(OWN)[0] for name in variables(node)} | bound_names(binder.body)
-    taken = taken.union(
-        *map(bound_names, node.args), (x.function.name for x in nodes_of(binder.body) if not x.args)
+    outer = args[len(binder.kind.domains) :]
+    taken = style.names.union(
+        bound_names(binder.body),
+        *map(bound_names, node.args),
+        *(names_in(piece) for piece, _ in outer),
+        (x.function.name for x in nodes_of(binder.body) if not x.args),
     )
     name = binder.variable
     while name in taken:
         name += "_"
-    outer = args[len(binder.kind.domains) :]
-    pieces = {OWN: show(name, {})} | {f"{OWN}{i}": piece for i, piece in enumerate(outer)}
-    return pieces[OWN], show(binder.body, pieces)
+    style = style._replace(names=style.names | {name}, gap="")
+    pieces = {OWN: show(name, {}, style)} | {f"{OWN}{i}": x for i, x in enumerate(outer)}
+    return pieces[OWN], show(binder.body, pieces, style)
 
 
-def _text_node(node: Node, args: list[Piece], longest: int | None, gap: str) -> Piece:
+def _text_node(node: Node, args: list[Piece], style: _Style) -> Piece:
     name = node.function.name
     if isinstance(binder := node.function, Binder):
-        (x, _), (body, _) = _inside(node, binder, args, partial(_text, longest=longest))
+        (x, _), (body, _) = _inside(node, binder, args, _text, style)
         return f"{name}({body},{binder.kind.clause.format(*(text for text, _ in args), x=x)})", ATOM
     if name == "unary -":
         return "-" + _wrapped(args[0], POWER), UNARY
@@ -51,31 +72,60 @@ def _text_node(node: Node, args: list[Piece], longest: int | None, gap: str) -> 
     if not name.isidentifier():
         level = SUM if name in "+-" else PRODUCT
         if level == SUM and Node in map(type, node.args):
-            name = gap + name + gap
+            name = style.gap + name + style.gap
         return _wrapped(args[0], level) + name + _wrapped(args[1], level + 1), level
-    return (f"{name}({','.join(text for text, _ in args)})" if args else name), ATOM
+    if args or name in style.names:  # beside a variable e, the constant is e()
+        return f"{name}({','.join(text for text, _ in args)})", ATOM
+    return name, ATOM
 
 
-def _text(term: Term, given: Mapping[str, Piece], longest: int | None, gap: str = "") -> Piece:
+def _text(term: Term, given: Mapping[str, Piece], style: _Style) -> Piece:
+    def leaf(x: fmpq | str) -> Piece:
+        return given[x] if isinstance(x, str) and x in given else _text_leaf(x, style)
+
     def abridged(node: Node, args: list[Piece]) -> Piece:
-        whole, level = _text_node(node, args, longest, gap)
-        return (
-            whole if longest is None or len(whole) <= longest else whole[:longest] + "..."
-        ), level
+        whole, level = _text_node(node, args, style)
+        if style.longest is not None and len(whole) > style.longest:
+            whole = whole[: style.longest] + "..."
+        return whole, level
 
-    return fold(
-        term, lambda x: given.get(x) or _text_leaf(x) if type(x) is str else _text_leaf(x), abridged
-    )
+    return fold(term, leaf, abridged)
 
 
-def text(term: Term, longest: int | None = None) -> str:
-    """The term as an expression; with `longest`, only so much of each part."""
-    return _text(term, {}, longest)[0]
+def _size(term: Term, given: Mapping[str, int]) -> int:
+    """The calls and leaves in a term's text, where a shared part stands each time it is used."""
+
+    def combine(node: Node, sizes: list[int]) -> int:
+        if not isinstance(binder := node.function, Binder):
+            return 1 + sum(sizes)
+        own = len(binder.kind.domains)
+        outer = {f"{OWN}{i}": size for i, size in enumerate(sizes[own:])}
+        return 1 + sum(sizes[:own]) + _size(binder.body, outer)
+
+    return fold(term, lambda x: given.get(x, 1) if type(x) is str else 1, combine)
 
 
-def spaced(term: Term) -> str:
+def text(
+    term: Term,
+    longest: int | None = None,
+    names: Collection[str] = (),
+    number: Callable[[fmpq], str] = spell,
+) -> str:
+    """The term as an expression; with `longest`, only so much of each part.
+
+    It has the same value when it is read with its own variables and the other `names`.
+    """
+    if longest is None and _size(term, {}) > limits.TOKENS:
+        raise InputError(
+            f"{text(term, 40)} is too long to write out: with its shared parts repeated,"
+            f" it would pass the limit of {limits.TOKENS} tokens"
+        )
+    return _text(term, {}, _Style(_names(term, names), longest, "", number))[0]
+
+
+def spaced(term: Term, names: Collection[str] = ()) -> str:
     """Likewise, with spaces around each + and - but those of the shortest sums, as in 1-p."""
-    return _text(term, {}, None, " ")[0]
+    return _text(term, {}, _Style(_names(term, names), gap=" "))[0]
 
 
 _SYMBOLS = {"pi": r"\pi", "e": "e", "euler": r"\gamma", "inf": r"\infty"}
@@ -127,10 +177,10 @@ def _latex_leaf(leaf: fmpq | str) -> Piece:
     return latex_number(spelled), SUM if leaf < 0 else PRODUCT if {*"e/"} & {*spelled} else ATOM
 
 
-def _latex_node(node: Node, args: list[Piece]) -> Piece:
+def _latex_node(node: Node, args: list[Piece], style: _Style) -> Piece:
     name = node.function.name
     if isinstance(binder := node.function, Binder):
-        (x, _), body = _inside(node, binder, args, _latex)
+        (x, _), body = _inside(node, binder, args, _latex, style)
         is_fenced = "[{body}" in binder.kind.latex
         inner = body[0] if is_fenced else _fenced(body, PRODUCT)
         whole = binder.kind.latex.format(*(piece for piece, _ in args), x=x, body=inner)
@@ -149,6 +199,8 @@ def _latex_node(node: Node, args: list[Piece]) -> Piece:
         return rf"{minus}\frac{{{args[0][0][len(minus) :]}}}{{{args[1][0]}}}", PRODUCT
     if name == "^":
         return f"{_fenced(args[0], ATOM)}^{{{args[1][0]}}}", POWER
+    if name == "e" and name in style.names:
+        return _upright(name), ATOM
     if name in _SYMBOLS:
         return _SYMBOLS[name], ATOM
     if name in _FENCES:
@@ -157,14 +209,13 @@ def _latex_node(node: Node, args: list[Piece]) -> Piece:
     return _OPERATORS.get(name, _upright(name)) + inside, ATOM
 
 
-def _latex(term: Term, given: Mapping[str, Piece]) -> Piece:
-    return fold(
-        term,
-        lambda x: given.get(x) or _latex_leaf(x) if type(x) is str else _latex_leaf(x),
-        _latex_node,
-    )
+def _latex(term: Term, given: Mapping[str, Piece], style: _Style) -> Piece:
+    def leaf(x: fmpq | str) -> Piece:
+        return given[x] if isinstance(x, str) and x in given else _latex_leaf(x)
+
+    return fold(term, leaf, lambda node, args: _latex_node(node, args, style))
 
 
-def latex(term: Term) -> str:
+def latex(term: Term, names: Collection[str] = ()) -> str:
     """The term as LaTeX mathematics, without the dollar signs."""
-    return _latex(term, {})[0]
+    return _latex(term, {}, _Style(_names(term, names)))[0]

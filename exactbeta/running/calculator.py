@@ -13,7 +13,21 @@ from exactbeta.support.errors import Refused, choose
 from exactbeta.support.option_values import ENGINES
 from exactbeta.support.work import Postponed, V, scope, spend
 
-from .options import Running
+from .options import Running, check_timeout
+
+
+def _call(seconds: float | None, function: Callable[..., V], *args: object) -> V:
+    """With 0 seconds, it runs in a worker and has no limit."""
+    if seconds is None:
+        return function(*args)
+    from .workers import call_within
+
+    return call_within(seconds, function, *args)
+
+
+def within(seconds: float | None, function: Callable[..., V], *args: object) -> V:
+    """function(*args), refused after a user's timeout. With one, all of it must pickle."""
+    return _call(None if seconds is None else check_timeout(seconds), function, *args)
 
 
 def _rounded(subject: Subject, lattice: Lattice, engine: str, cache: bool, most: float) -> Rounded:
@@ -43,11 +57,7 @@ class Calculator(NamedTuple):
 
     def within(self, function: Callable[..., V], *args: object) -> V:
         """function(*args), within the seconds allowed to one value."""
-        if self.timeout is None:
-            return function(*args)
-        from .workers import call_within
-
-        return call_within(self.timeout, function, *args)
+        return _call(self.timeout, function, *args)
 
     def rounded(self, subject: Subject, lattice: Lattice) -> Rounded:
         return self.within(_rounded, subject, lattice, self.engine, self.cache, self.most)

@@ -8,11 +8,14 @@ from flint import fmpq
 from exactbeta.digits.decide import decide
 from exactbeta.digits.notation import FLOATS
 from exactbeta.digits.rounding import Lattice
+from exactbeta.expression import printer
 from exactbeta.expression.binders import count_leaves
 from exactbeta.expression.definitions import NO_DEFINITIONS, Definitions
 from exactbeta.expression.parser import Parser, without_itself
-from exactbeta.expression.terms import Term
+from exactbeta.expression.terms import Term, variables
+from exactbeta.expression.written import Written, shown
 from exactbeta.primitives.protocol import Infinity
+from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, clip
 
 
@@ -29,7 +32,7 @@ def split_column(text: str) -> tuple[str, str, bool, bool]:
 
 
 class Column:
-    """`EXPR` or `EXPR as LABEL`, where EXPR may be wrapped as `exact(EXPR)`."""
+    """`EXPR` or `EXPR as LABEL`, where EXPR may be `exact(EXPR)`; or a `Written` term."""
 
     def __init__(
         self,
@@ -38,20 +41,45 @@ class Column:
         definitions: Definitions = NO_DEFINITIONS,
         exact: bool = False,
     ) -> None:
+        self.definitions, self.exact = definitions, exact
+        self.decimals: list[tuple[str, fmpq]] = []
+        self.bare_names: list[str] = []
+        self._names: list[str] | None = None  # those in use beside a term that was never text
+        if isinstance(text, Written):
+            self._take(text, bound)
+        else:
+            self._read(text, bound)
+
+    def _take(self, written: Written, bound: Collection[str]) -> None:
+        self.term, self._names = written.term, [*bound, *self.definitions]
+        for name in self.definitions.keys() & variables(self.term):
+            raise InputError(f"'{name}' is both a variable and a definition")
+        self.expression = shown(self.term, self._names)
+        self.label, self.is_labelled = written.label or self.expression, bool(written.label)
+
+    def _read(self, text: str, bound: Collection[str]) -> None:
         body, self.label, self.is_labelled, is_exact = split_column(text)
         if self.is_labelled and not (self.label and self.label.isprintable()):
             raise InputError(f"a label must be printable text, got '{clip(self.label)}'")
-        self.exact = exact or is_exact
-        parser = Parser(body, without_itself(body, bound), definitions)
-        self.definitions = definitions
+        self.exact = self.exact or is_exact
+        parser = Parser(body, without_itself(body, bound), self.definitions)
         self.term = parser.whole()
         self.expression = parser.spelled().strip()
         self.decimals = parser.decimals
         self.bare_names = [name for name, _, _ in parser.bare]
 
+    def _in_full(self) -> str:
+        """Raises `InputError` for a term that is past the limits of an expression's text."""
+        if self._names is None:
+            return self.expression
+        text = printer.text(self.term, names=self._names, number=str)
+        Parser(text, variables(self.term)).whole()
+        is_like_function = isinstance(self.term, str) and text in FUNCTIONS
+        return f"({text})" if is_like_function else text
+
     def __str__(self) -> str:
         """Text that gives this column again, whatever is bound."""
-        text = f"exact({self.expression})" if self.exact else self.expression
+        text = f"exact({self._in_full()})" if self.exact else self._in_full()
         return text if text == self.label else f"{text} as {self.label}"
 
     def check_literals(self, float_format: str) -> None:

@@ -3,52 +3,51 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
 from exactbeta.api.arguments import to_term
-from exactbeta.digits.decide import as_rational, decide, sign_of
-from exactbeta.digits.rounding import Lattice
+from exactbeta.digits.decide import as_rational, decide
+from exactbeta.digits.notation import FLOATS
 from exactbeta.expression import printer
 from exactbeta.expression.definitions import NO_DEFINITIONS, Definitions
-from exactbeta.expression.parser import Parser, parse
-from exactbeta.expression.terms import Term, bind, operate, variables
+from exactbeta.expression.parser import Parser, check_bound, parse
+from exactbeta.expression.terms import Term, bind, variables
 from exactbeta.expression.tokens import check_commas, check_name
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, UnboundVariable, clip
 from exactbeta.support.literals import spell
 
+from .calculator import within
+from .progressions import Progression, just_inside, length_of
 from .rows import Block, Row
 
 # {"n": "1..10", "p": [0.5, "1/3"]} or ["n=1..10", "p=0.5,1/3"]
 Grids: TypeAlias = Mapping[str, Any] | Iterable[str] | str
 
-_FLOOR = Lattice(10, None, 0, mode="down")
 # Rows in a block: enough to repay a pass over the expression, and few enough to stay in the cache.
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 40, 2000
 _LONGEST_COUNT = 100_000  # outer values visited to count the rows of dependent grids
 
 
-class _Range(NamedTuple):
-    first: Term
-    last: Term
-    step: Term
-    geometric: bool
-    stepped: bool  # whether the step was written
+class Listed(str):
+    """A grid's text, with its items as they were given: texts, and terms that are never parsed."""
 
-    def bound(self, values: Mapping[str, Term]) -> "_Range":
-        first, last, step = (as_rational(bind(term, values)) for term in self[:3])
-        return self._replace(first=first, last=last, step=step)
+    parts: Sequence[Term]  # a string among them is the text of some items
+    _names: list[str]
 
-    def at(self, index: int) -> Term:
-        if not index:
-            return self.first
-        join, repeat = ("*", "^") if self.geometric else ("+", "*")
-        move = self.step if index == 1 else operate(repeat, self.step, fmpq(index))
-        return as_rational(move if self.first == 0 else operate(join, self.first, move))
+    def __new__(cls, parts: Sequence[Term], names: Collection[str] = ()) -> "Listed":
+        texts = (x if isinstance(x, str) else printer.text(x, names=names) for x in parts)
+        self = super().__new__(cls, ",".join(texts))
+        self.parts, self._names = parts, [*names]
+        return self
+
+    def __reduce__(self) -> tuple[type["Listed"], tuple[Sequence[Term], list[str]]]:
+        return Listed, (self.parts, self._names)
 
 
 def split_items(text: str, separator: str = ",") -> list[str]:
@@ -76,7 +75,7 @@ def variables_of(text: str, bound: Collection[str], definitions: Definitions) ->
     return [name for term in terms for name in variables(term)]
 
 
-def _item(text: str, bound: Collection[str], definitions: Definitions) -> Term | _Range:
+def _item(text: str, bound: Collection[str], definitions: Definitions) -> Term | Progression:
     span, colon, step = (part.strip() for part in text.partition(":"))
     ends = split_items(span, "..")
     if len(ends) == 1 and span and not colon:
@@ -89,7 +88,7 @@ def _item(text: str, bound: Collection[str], definitions: Definitions) -> Term |
     size = parse(step.removeprefix("*") or "1", bound, definitions)
     if step == "*":
         raise InputError("expected a ratio after ':*'")
-    return _Range(
+    return Progression(
         parse(ends[0], bound, definitions),
         parse(ends[1], bound, definitions),
         size,
@@ -98,91 +97,93 @@ def _item(text: str, bound: Collection[str], definitions: Definitions) -> Term |
     )
 
 
-def _length(span: _Range) -> int:
-    """How many values a bound range has. A step that misses the end stops before it."""
-    first, last, step, geometric, _ = span
-    if geometric:
-        if sign_of(step) <= 0 or step == 1 or sign_of(first) * sign_of(last) <= 0:
-            raise InputError(
-                "a ratio must be positive and not 1, between ends of one sign, got "
-                + clip(f"{printer.text(first)}..{printer.text(last)}:*{printer.text(step)}")
-            )
-        steps = operate("/", operate("log", operate("/", last, first)), operate("log", step))
-    elif step == 0:
-        raise InputError("a step must not be 0")
-    else:
-        steps = operate("/", operate("-", last, first), step)
-    if type(steps) is not fmpq:
-        if sign_of(operate("-", operate("abs", steps), fmpq(limits.ROWS))) > 0:
-            steps = fmpq(limits.ROWS * sign_of(steps))
+def _items(text: str, bound: Collection[str], definitions: Definitions) -> list[Term | Progression]:
+    items: list[Term | Progression] = []
+    for part in text.parts if isinstance(text, Listed) and text else [text]:
+        if isinstance(part, str):
+            items += [_item(x, bound, definitions) for x in split_items(" ".join(part.split()))]
         else:
-            steps = _FLOOR.value(decide(steps, _FLOOR))  # type: ignore[assignment]
-    assert type(steps) is fmpq
-    if steps >= limits.ROWS:
-        raise InputError(f"a table must have at most {limits.ROWS} rows")
-    length = max(int(steps.floor()) + 1, 0)
-    if geometric and type(step) is fmpq and length * step.height_bits() > limits.RATIONAL_BITS:
-        raise InputError(f"its exact values would pass the limit of {limits.RATIONAL_BITS} bits")
-    return length
+            items.append(check_bound(part, bound))
+    return items
 
 
-def _walk(span: _Range, length: int) -> Iterator[Term]:
-    first, _, step, geometric, _ = span
-    if type(first) is fmpq and type(step) is fmpq:
-        for _ in range(length):
-            yield first
-            first = first * step if geometric else first + step
-    else:
-        yield from map(span.at, range(length))
+def _try_rounding(end: Term) -> None:
+    with suppress(ExactBetaError):  # whoever needs the value will report it
+        decide(end, FLOATS["binary128"])
 
 
 class Grid:
-    """`NAME=GRID`. It may use the variables in `bound`."""
+    """`NAME=GRID`. It may use the variables in `bound`. Each value has `timeout` seconds."""
 
     def __init__(
-        self, name: str, text: str, bound: Collection[str], definitions: Definitions
+        self,
+        name: str,
+        text: str,
+        bound: Collection[str],
+        definitions: Definitions,
+        timeout: float | None = None,
     ) -> None:
         self.name, self.text = check_name(name), " ".join(text.split())
+        self.timeout = timeout
         if name in bound:
             raise InputError(f"the variable '{name}' is given more than once")
         try:
-            self.items = [_item(part, bound, definitions) for part in split_items(self.text)]
+            self.items = _items(text, bound, definitions)
         except ExactBetaError as error:
             hint = " (a grid can use only the variables before it)" * isinstance(
                 error, UnboundVariable
             )
             raise self._blamed(type(error)(f"{error}{hint}"), {}) from None
-        self.has_range = any(isinstance(item, _Range) for item in self.items)
+        self.has_range = any(isinstance(item, Progression) for item in self.items)
         self.terms: list[Term] = [
             term
             for item in self.items
-            for term in (item[:3] if isinstance(item, _Range) else [item])
+            for term in (item[:3] if isinstance(item, Progression) else [item])
         ]
         self.uses = {name for term in self.terms for name in variables(term)}
 
     @cached_property
-    def _fixed(self) -> list[tuple[Term | _Range, int]] | None:
+    def _fixed(self) -> list[tuple[Term | Progression, int]] | None:
         return None if self.uses else self._resolved({})
 
     def __str__(self) -> str:
         return f"{self.name}={self.text}"
 
     def _blamed(self, error: ExactBetaError, values: Mapping[str, Term]) -> ExactBetaError:
-        given = ", ".join(f"{name}={printer.text(value)}" for name, value in values.items())
+        given = ", ".join(f"{name}={printer.text(value, 60)}" for name, value in values.items())
         return type(error)(
             f"grid {clip(str(self))}{f' at {clip(given)}' if given else ''}: {error}"
         )
 
-    def _resolved(self, values: Mapping[str, Term]) -> list[tuple[Term | _Range, int]]:
+    def _value(self, item: Term, values: Mapping[str, Term]) -> Term:
+        value = bind(item, values)
+        return value if type(value) is fmpq else within(self.timeout, as_rational, value)
+
+    def _timed(self, end: Term) -> Term:
+        """An end for a sampler, which rounds it many times. One that is too slow is refused now."""
+        if self.timeout is not None and type(end) is not fmpq:
+            within(self.timeout, _try_rounding, end)
+        return end
+
+    def _walk(self, span: Progression, length: int) -> Iterator[Term]:
+        value, step = span.first, span.step
+        if type(value) is fmpq and type(step) is fmpq:
+            for _ in range(length):
+                yield value
+                value = value * step if span.geometric else value + step
+        else:
+            yield from (within(self.timeout, span.at, index) for index in range(length))
+
+    def _resolved(self, values: Mapping[str, Term]) -> list[tuple[Term | Progression, int]]:
         """Each item with its variables filled in, and its length."""
-        resolved: list[tuple[Term | _Range, int]] = []
+        resolved: list[tuple[Term | Progression, int]] = []
         try:
             for item in self.items:
-                if not isinstance(item, _Range):
-                    resolved.append((as_rational(bind(item, values)), 1))
+                if not isinstance(item, Progression):
+                    resolved.append((self._value(item, values), 1))
                     continue
-                span = item.bound(values)
-                resolved.append((span, _length(span)))
+                span = within(self.timeout, item.bound, values)
+                resolved.append((span, within(self.timeout, length_of, span)))
                 if not self.uses and not resolved[-1][1]:
                     raise InputError("the step leads away from the end; to go down, write 9..1:-1")
         except ExactBetaError as error:
@@ -191,8 +192,8 @@ class Grid:
 
     def values(self, earlier: Mapping[str, Term]) -> Iterator[Term]:
         for item, length in self._fixed or self._resolved(earlier):
-            if isinstance(item, _Range):
-                yield from _walk(item, length)
+            if isinstance(item, Progression):
+                yield from self._walk(item, length)
             else:
                 yield item
 
@@ -201,30 +202,30 @@ class Grid:
     ) -> Term | tuple[Term, Term]:
         """One value, chosen by `whole(low, high)`; for a range without a step, its two ends."""
         item = self.items[whole(0, len(self.items) - 1)]
-        if not isinstance(item, _Range):
-            return as_rational(bind(item, earlier))
-        span = item.bound(earlier)
+        if not isinstance(item, Progression):
+            return self._value(item, earlier)
+        span = within(self.timeout, item.bound, earlier)
         if not item.stepped:
             return span.first, span.last
-        if not (length := _length(span)):
+        if not (length := within(self.timeout, length_of, span)):
             raise DomainError(f"grid {clip(str(self))} has no values")
-        return span.at(whole(0, length - 1))
+        return within(self.timeout, span.at, whole(0, length - 1))
 
     def extremes(self, closed: bool) -> Iterator[Term]:
         """The values and ranges' ends. Unless `closed`, an end without a step is approached."""
         for item in self.items:
-            if not isinstance(item, _Range):
-                yield as_rational(bind(item, {}))
+            if not isinstance(item, Progression):
+                yield self._timed(self._value(item, {}))
                 continue
-            span = item.bound({})
+            span = within(self.timeout, item.bound, {})
+            self._timed(span.first)
+            self._timed(span.last)
             if span.stepped:
-                yield from (span.first, span.at(max(_length(span) - 1, 0)))
+                last = max(within(self.timeout, length_of, span) - 1, 0)
+                yield from (span.first, within(self.timeout, span.at, last))
                 continue
             for end, other in ((span.first, span.last), (span.last, span.first)):
-                # A step well inside any float's spacing, and not to a whole number, as poles are.
-                room = operate("min", operate("abs", operate("-", other, end)), fmpq(1))
-                step = operate("*", room, fmpq(sign_of(operate("-", other, end)), 3**100))
-                yield end if closed else as_rational(operate("+", end, step))
+                yield end if closed else within(self.timeout, just_inside, end, other)
 
     def length(self, earlier: Mapping[str, Term]) -> int:
         return sum(length for _, length in self._fixed or self._resolved(earlier))
@@ -236,22 +237,25 @@ class Grid:
         return None if self.has_range else len(self.items)
 
 
-def _grid_text(value: Any, names: Collection[str]) -> str:
+def _parts(value: Any) -> Iterator[Term]:
     if isinstance(value, str):
-        return check_commas(value)
-    if isinstance(value, range) and value:
-        return f"{spell(fmpq(value[0]))}..{spell(fmpq(value[-1]))}:{value.step}".removesuffix(":1")
-    if isinstance(value, Iterable) and getattr(value, "shape", None) != ():
-        return ",".join(_grid_text(item, names) for item in value)
-    # A constant's name may be a variable's too; as a call it is still the constant.
-    text = printer.text(to_term(value))
-    return re.sub(r"\b[a-z]+\b(?!\()", lambda name: name[0] + "()" * (name[0] in names), text)
+        yield check_commas(value)
+    elif isinstance(value, range) and value:
+        yield f"{spell(fmpq(value[0]))}..{spell(fmpq(value[-1]))}:{value.step}".removesuffix(":1")
+    elif isinstance(value, Iterable) and getattr(value, "shape", None) != ():
+        for item in value:
+            yield from _parts(item)
+    else:
+        yield to_term(value)
 
 
 def assignments(grids: Grids) -> list[tuple[str, str]]:
     """(name, grid text) pairs from any of the forms that the API takes."""
     if isinstance(grids, Mapping):
-        return [(name, _grid_text(value, grids)) for name, value in grids.items()]
+        return [
+            (name, value if isinstance(value, Listed) else Listed([*_parts(value)], grids))
+            for name, value in grids.items()
+        ]
     pairs = []
     for text in [grids] if isinstance(grids, str) else grids:
         name, equals, rest = text.partition("=")
@@ -265,19 +269,23 @@ def parse_grids(
     pairs: Iterable[tuple[str, str]],
     bound: Sequence[str] = (),
     definitions: Definitions = NO_DEFINITIONS,
+    timeout: float | None = None,
 ) -> list[Grid]:
     grids: list[Grid] = []
     for name, text in pairs:
         if len(grids) >= limits.NESTING:
             raise InputError(f"a table must have at most {limits.NESTING} variables")
-        grids.append(Grid(name, text, [*bound, *(grid.name for grid in grids)], definitions))
+        earlier = [*bound, *(grid.name for grid in grids)]
+        grids.append(Grid(name, text, earlier, definitions, timeout))
     return grids
 
 
-def single_values(given: Grids, definitions: Definitions = NO_DEFINITIONS) -> dict[str, Term]:
+def single_values(
+    given: Grids, definitions: Definitions = NO_DEFINITIONS, timeout: float | None = None
+) -> dict[str, Term]:
     """Grids that must each have one value, which may use the values before it."""
     values: dict[str, Term] = {}
-    for grid in parse_grids(assignments(given), (), definitions):
+    for grid in parse_grids(assignments(given), (), definitions, timeout):
         if (length := grid.length(values)) != 1:
             raise InputError(
                 f"{grid.name} must have one value here, got {length} in {clip(grid.text)};"

@@ -34,6 +34,12 @@ class Running(NamedTuple):
     progress: bool = False
 
 
+def check_timeout(seconds: float) -> float:
+    if not 1e-6 <= seconds <= 1e8:
+        raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {seconds}")
+    return seconds
+
+
 def running_of(options: Mapping[str, Any]) -> Running:
     """From the keywords that a function has not used itself."""
     for name in options.keys() - Running._fields:
@@ -41,8 +47,8 @@ def running_of(options: Mapping[str, Any]) -> Running:
     running = Running(**options)
     if running.jobs is not None:
         whole_number("jobs", running.jobs, 1, 1024)
-    if running.timeout is not None and not 1e-6 <= running.timeout <= 1e8:
-        raise InputError(f"the timeout must be from 1e-6 to 1e8 seconds, got {running.timeout}")
+    if running.timeout is not None:
+        check_timeout(running.timeout)
     return running
 
 
@@ -67,11 +73,8 @@ def split_options(options: TableOptions) -> tuple[Notation, Running]:
 
 
 def as_list(texts: "Expression | Iterable[Expression]") -> list[str]:
-    """Columns, or other texts. A function's column is labelled by its name, if it has one."""
-    listed = [texts] if isinstance(texts, str) or callable(texts) else [*texts]
-    if all(isinstance(x, str) for x in listed):
-        return [*map(str, listed)]
+    """Columns, or other texts. Each function is called once, and its text carries its term."""
     from exactbeta.api.symbols import as_text
 
-    named = ((as_text(x), getattr(x, "__name__", "")) for x in listed)
-    return [f"{text} as {name}" if name.isidentifier() else text for text, name in named]
+    listed = [texts] if isinstance(texts, str) or callable(texts) else texts
+    return [*map(as_text, listed)]

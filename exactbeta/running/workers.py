@@ -22,7 +22,6 @@ from exactbeta.support.errors import Stopped
 from exactbeta.support.work import WORK, V
 
 _PR_SET_PDEATHSIG = 1
-_TIMED_OUT = 1  # faulthandler's exit status
 
 
 def _follow(parent: int) -> None:
@@ -92,14 +91,16 @@ class Worker:
         self._requests, self._answers = open(asking, "wb"), open(answered, "rb")  # noqa: SIM115
 
     def call(self, function: Callable[..., V], *args: object, seconds: float | None = None) -> V:
-        request = pickle.dumps((seconds, function, args))
+        request, start = pickle.dumps((seconds, function, args)), time.monotonic()
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()
             result, error, warning = pickle.load(self._answers)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             reason = "its process died, perhaps for lack of memory"
-            if self.stop() == _TIMED_OUT and seconds:
+            self.stop()
+            # Its exit status cannot tell: faulthandler may crash while it reads a running stack.
+            if seconds and time.monotonic() - start >= seconds:
                 reason = f"it took more than the timeout of {seconds:g} s"
             raise Stopped(f"not decided: {reason}", reason) from None
         except BaseException:
