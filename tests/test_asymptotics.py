@@ -8,6 +8,7 @@ import pytest
 from numbers_for_tests import cases
 
 import exactbeta as xb
+from exactbeta.jobs.asymptotics import probes
 
 LAWS = [
     "redundancy",
@@ -240,7 +241,8 @@ def test_sharp(expression, grids, claim, error, constant):
     ],
 )
 def test_verdicts(cli, p, claim, error, verdict, status):
-    result = cli("check", "redundancy", f"p={p}", "--claim", claim, "--error", error)
+    args = "redundancy", f"p={p}", "--claim", claim, "--error", error
+    result = cli("check", *args, "--accept-evidence")
     assert result.status == status
     assert f"\n{verdict}" in result.out
 
@@ -293,8 +295,11 @@ def test_claims_that_mislead(expression, grids, claim, error, verdict):
 
 
 @pytest.mark.parametrize("case", cases("verdicts"), ids=lambda case: case["command"])
-def test_known_verdicts(cli, case):
-    result = cli(*shlex.split(case["command"]))
+def test_known_verdicts(cli, case, monkeypatch):
+    """The file's statuses are those of the truth, which evidence has only when it is accepted."""
+    if "3" in case["exit"]:  # an unclear trend is followed for half a minute, to no other end
+        monkeypatch.setattr(probes, "_FARTHEST", 1000)
+    result = cli(*shlex.split(case["command"]), "--accept-evidence")
     assert str(result.status) in case["exit"].split()
     assert not case["must not say"] or case["must not say"] not in result.out.split("\n\n")[-1]
 
@@ -340,7 +345,7 @@ def test_rows(cli):
 
 
 def test_the_default_grid_keeps_to_where_there_are_values():
-    result = xb.check("redundancy", "p=300/n", claim="log(n)/2", error="1")
+    result = xb.check("entropy", "p=300/n", claim="0", error="log(n)/n")
     assert result.rows[0][0] == "1000"
     assert "starts after n=100" in result.notes[0]
 

@@ -12,7 +12,6 @@ from exactbeta.digits.notation import DEFAULT_DIGITS, FLOATS, cached_notation, w
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
 from exactbeta.expression.evaluation import evaluate
-from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Node, Term, operate
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
@@ -269,7 +268,9 @@ class ClosedForm(Real):
 
     def latex(self) -> str:
         """The form as LaTeX mathematics, without the dollar signs."""
-        return printer.latex(parse(str(self)))
+        from exactbeta.expression.form_terms import form_term
+
+        return printer.latex(form_term(self._value))
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"

@@ -116,7 +116,7 @@ cache_option = option(
     default=True,
     help="Leave the disk cache alone.",
 )
-parallel_options = _together(
+spread_options = _together(
     option(
         "-j",
         "--jobs",
@@ -125,8 +125,8 @@ parallel_options = _together(
         help="Processes.  [default: all cores, when the work repays it]",
     ),
     option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-    timeout_option,
 )
+parallel_options = _together(spread_options, timeout_option)
 format_option = option(
     "--format",
     type=click.Choice(option_values.TABLE_FORMATS),

@@ -1,16 +1,25 @@
-"""Closed forms as expressions."""
+"""Closed forms as text, and the order in which their parts are written."""
 
 from collections.abc import Iterator
 
 from gmpy2 import mpq
 
 from exactbeta.primitives.elementary import EXP
+from exactbeta.primitives.protocol import Primitive
 
 from .forms import BASE, HALF, TOO_LARGE, Atom, Exponent, Form, Monomial, Value, order
+
+Powers = list[tuple[Atom, Exponent]]
+
+
+class Quoted(Primitive):
+    """A primitive whose name is the whole of its atom's text."""
 
 
 def atom_text(factor: Atom) -> str:
     name = factor.primitive.name
+    if isinstance(factor.primitive, Quoted):
+        return name
     return f"{name}({', '.join(map(form_text, factor.args))})" if factor.args else name
 
 
@@ -28,8 +37,8 @@ def power_text(factor: Atom, exponent: Exponent) -> str:
     return f"{text}^{exponent}" if exponent.denominator == 1 else f"{text}^({exponent})"
 
 
-def _term_text(c: mpq, monomial: Monomial) -> str:
-    """|c| times a monomial. Like roots of whole numbers are gathered: sqrt(6)."""
+def above_and_below(monomial: Monomial) -> tuple[Powers, Powers]:
+    """The two lines of a fraction. Like roots of whole numbers are gathered: sqrt(6)."""
     roots: dict[Exponent, Value] = {}
     factors = []
     for factor, exponent in monomial:
@@ -39,8 +48,22 @@ def _term_text(c: mpq, monomial: Monomial) -> str:
             factors.append((factor, exponent))
     factors.sort(key=lambda item: order(item[0]))
     factors[:0] = [(Atom(BASE, (roots[exponent],)), exponent) for exponent in sorted(roots)]
-    above = [power_text(factor, exponent) for factor, exponent in factors if exponent > 0]
-    below = [power_text(factor, -exponent) for factor, exponent in factors if exponent < 0]
+    above = [(factor, exponent) for factor, exponent in factors if exponent > 0]
+    below = [(factor, -exponent) for factor, exponent in factors if exponent < 0]
+    return above, below
+
+
+def in_order(value: Form) -> list[tuple[Monomial, mpq]]:
+    """A positive term leads, if there is one."""
+    terms = sorted(value.terms.items(), key=lambda item: order(item[0]))
+    leader = next((index for index, (_, c) in enumerate(terms) if c > 0), 0)
+    terms.insert(0, terms.pop(leader))
+    return terms
+
+
+def _term_text(c: mpq, monomial: Monomial) -> str:
+    """|c| times a monomial."""
+    above, below = ([power_text(*power) for power in line] for line in above_and_below(monomial))
     if abs(c.numerator) != 1 or not above:
         above.insert(0, str(abs(c.numerator)))
     if c.denominator != 1:
@@ -50,12 +73,10 @@ def _term_text(c: mpq, monomial: Monomial) -> str:
 
 
 def form_text(value: Value) -> str:
-    """An expression for the value. A positive term leads, if there is one."""
+    """An expression for the value, if it has no opaque atom; otherwise only fit for a message."""
     if not isinstance(value, Form):
         return str(value)
-    terms = sorted(value.terms.items(), key=lambda item: order(item[0]))
-    leader = next((index for index, (_, c) in enumerate(terms) if c > 0), 0)
-    terms.insert(0, terms.pop(leader))
+    terms = in_order(value)
     text = "".join(f" {'-' if c < 0 else '+'} {_term_text(c, monomial)}" for monomial, c in terms)
     return text[3:] if terms[0][1] > 0 else "-" + text[3:]
 

@@ -1,85 +1,72 @@
 """A claimed asymptotic formula and its error term, set against certified values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from flint import fmpq
 
 from exactbeta.api.symbols import Expression, as_text
 from exactbeta.digits.decide import sign_of
+from exactbeta.digits.notation import Notation
 from exactbeta.expression import printer
 from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.expression.parser import check_bound
-from exactbeta.expression.terms import Term, operate, substitute
+from exactbeta.expression.terms import Term, operate, variables
+from exactbeta.expression.written import Written
 from exactbeta.running.batches import run
-from exactbeta.running.calculator import Calculator
+from exactbeta.running.calculator import Calculator, within
 from exactbeta.running.columns import Column
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import (
     Grid,
     Grids,
+    Listed,
     assignments,
     combinations,
     count_rows,
     parse_grids,
     single_values,
 )
-from exactbeta.running.options import TableOptions, split_options
+from exactbeta.running.options import Running, TableOptions, split_options
 from exactbeta.running.rows import Row, held
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, clip
 
+from .agreement import with_rows
+from .approach import Approach, Pairs, fixed_pairs, side_of_rows, side_with_values
 from .derived import derived
 from .expansion import expand_given, spelled_out
 from .limit import Limit
 from .probes import Constants, Probes, constants_of
-from .residuals import Check, Residuals
+from .residuals import Check, Residual, Residuals, Statement
 from .verdict import for_little_o, read_probes
 
 _LONGEST_VALUE = 1e6  # nominal microseconds; the default grid stops at a costlier one
+_LABELS = "value", "claim", "error"
 
 
-_CLOSENESS = "inverse_distance"  # what grows as a variable nears a point
+class _Request(NamedTuple):
+    texts: Sequence[str]  # the expression; then the claim and the error, unless there is an order
+    pairs: Pairs
+    definitions: Definitions
+    order: int | None
+    little_o: bool
+    accept_evidence: bool
 
 
-def cases(grids: Grids, define: Iterable[str], limit: str) -> Iterator[list[str]]:
+def cases(grids: Grids, define: Iterable[str], limit: str) -> list[dict[str, str]]:
     """The grids, split so that every variable but the limit's has one value, or moves with it."""
-    options = []
     pairs, along = assignments(grids), Limit.of(limit).name
-    for name, text in pairs:
-        try:
-            grid = Grid(
-                name, text, [other for other, _ in pairs if other != name], definitions_of(define)
-            )
-        except InputError:  # `check` reports it
-            grid = None
-        if name == along or grid is None or grid.uses or grid.fixed_length() == 1:
-            options.append([f"{name}={text}"])
+    names = [name for name, _ in pairs]
+    parsed = parse_grids(pairs, [] if along in names else [along], definitions_of(define))
+    options: list[Sequence[str]] = []
+    for grid, (name, text) in zip(parsed, pairs, strict=True):
+        if name == along or grid.uses or grid.fixed_length() == 1:
+            options.append([text])
         else:
-            options.append([f"{name}={printer.text(x)}" for x in held(grid.values({}), "a check")])
-    return map(list, product(*options))
-
-
-def _constants(pairs: Sequence[tuple[str, str]], along: str, definitions: Definitions) -> list[str]:
-    """The assignments of the variables that do not move with the limit's."""
-    moving, fixed = {along}, []
-    for grid in parse_grids((pair for pair in pairs if pair[0] != along), [along], definitions):
-        if grid.uses & moving:
-            moving.add(grid.name)
-        else:
-            fixed.append(str(grid))
-    return fixed
-
-
-def _ratio(terms: Sequence[Term], others: Sequence[Grid]) -> Term | None:
-    """residual/error in the growing variable alone, if each other variable has one value."""
-    ratio = operate("/", operate("-", *terms[:2]), terms[2])
-    for grid in reversed(others):
-        if grid.has_range or len(grid.terms) != 1:
-            return None
-        ratio = substitute(ratio, {grid.name: grid.terms[0]})
-    return ratio
+            options.append([Listed([x], names) for x in held(grid.values({}), "a check")])
+    return [dict(zip(names, case, strict=True)) for case in held(product(*options), "a check")]
 
 
 def _default_grid(constants: Constants, step: int) -> str:
@@ -98,125 +85,153 @@ def check(
     order: int | None = None,
     limit: str = "n=inf",
     little_o: bool = False,
+    accept_evidence: bool = False,
     **options: Unpack[TableOptions],
 ) -> Check:
     """Check that expression = claim + O(error) at a limit; or its own expansion to `order`.
 
-    With `little_o`, the claim is o(error).
+    With `little_o`, the claim is o(error). The result is true only if the claim is proved, or with
+    `accept_evidence` if the evidence is for it. `timeout` is for the whole check.
 
     >>> check("redundancy(n,3/10)", claim="clarke_barron(n,3/10)", error="1/n").fraction
     Fraction(-2, 63)
     """
-    pairs, where, step = assignments(grids), Limit.of(limit), 1
-    definitions, expression = definitions_of(define), as_text(expression)
-    if order is not None and claim is None and error is None:
-        constants = _constants(pairs, where.name, definitions)
-        if len(constants) < len(dict(pairs).keys() - {where.name}):
-            raise InputError(f"with an order, no other variable may depend on {where.name}")
-        found = expand_given(expression, order, constants, limit, define)
-        for name in found.symbols:
-            what = "the rate" if name == "p" else f"the value of {name}"
-            raise InputError(f"give {what} at which to check {clip(expression)}, as in {name}=3/10")
-        texts = [spelled_out(expression, dict(pairs)), str(found), found.error]
-        if expression.strip() == "regret":  # so that the count pn is whole
-            rate = single_values(constants, definitions)["p"]
-            step = int(rate.q) if type(rate) is fmpq else 1
-        where = found.limit
-    elif order is None and claim is not None and error is not None:
-        texts = [expression, as_text(claim), as_text(error)]
-    else:
-        raise InputError("give either --order, or both --claim and --error")
-    failures = []
-    for side in where.sides() if order is None else [where]:
-        try:
-            return _check(texts, pairs, side, definitions, step, order, little_o, options)
-        except DomainError as failure:
-            failures.append(failure)
-    raise failures[0]
-
-
-def _check(
-    texts: Sequence[str],
-    pairs: list[tuple[str, str]],
-    where: Limit,
-    definitions: Definitions,
-    step: int,
-    order: int | None,
-    little_o: bool,
-    options: TableOptions,
-) -> Check:
     notation, running = split_options(options)
     if notation.float:
         raise InputError("a check takes digits or decimals, not a float format")
-    along, is_default = where.name, where.name not in dict(pairs)
-    far = [pair for pair in pairs if pair[0] != along]
-    if where != Limit(along):
-        along = _CLOSENESS
-        far.insert(0, (where.name, printer.text(where.value(along))))
-        distance = printer.text(where.distance())
-        closeness = distance if where.point is None else f"1/({distance})"
-        pairs = far if is_default else [*pairs, (along, closeness)]
-    values = single_values(_constants(far, along, definitions), definitions)
-    others = parse_grids(far, [along], definitions)
-    names = [along] * is_default + [name for name, _ in pairs]
-    columns = [  # a claim that is just a name means the variable, if there is one
-        Column(
-            f"({text}) as {label}" if text.strip() in names else f"{text} as {label}",
-            names,
-            definitions,
-        )
-        for text, label in zip(texts, ("value", "claim", "error"), strict=True)
-    ]
-    terms = [check_bound(column.term, names) for column in columns]
-    # The long coefficients of our own expansion follow from the law's constants.
-    given = [*values.values(), *(term for grid in others for term in grid.terms), terms[0]]
-    shown = constants_of(given, values)
-    parsed = parse_grids(
-        [(along, _default_grid(shown, step))] * is_default + pairs, (), definitions
-    )
-    calculator = Calculator.of(running)
-    for_rows = calculator._replace(most=_LONGEST_VALUE) if is_default else calculator
-    evaluator = Evaluator(columns, names, notation, for_rows)
-    evaluator.check_used(names, [along, *(name for grid in parsed for name in grid.uses)])
-    if (count_rows(parsed) or 0) > limits.HELD_ROWS:
-        raise InputError(f"a check must have at most {limits.HELD_ROWS} rows")
-    rows = held((Row("", row) for row in combinations(parsed, {})), "a check")
-    for before, row in zip([None, *rows], rows, strict=False):
-        if (
-            sign_of(operate("-", row.values[along], before.values[along] if before else fmpq(0)))
-            <= 0
-        ):
-            moves = "be positive and rise" if along == where.name else "near its limit"
-            # From the wrong side of a point, the other side is still to be tried.
-            raise DomainError(
-                f"{where.name} must {moves} from row to row, with one value of each other"
-                f" variable for each, got {where.name}={clip(printer.text(row.values[where.name]))}"
-            )
+    if running.timeout is not None and running.executor is not None:
+        raise InputError("a check with a timeout runs in a child process, so it takes no executor")
+    texts = [as_text(x) for x in (expression, claim, error) if x is not None]
+    if len(texts) != (len(_LABELS) if order is None else 1):
+        raise InputError("give either --order, or both --claim and --error")
+    pairs, definitions = assignments(grids), definitions_of(define)
+    request = _Request(texts, pairs, definitions, order, little_o, accept_evidence)
+    inner = running._replace(timeout=None)
+    return within(running.timeout, _check, request, limit, notation, inner)
 
-    results, skipped, notes = [], [], []
-    running = running._replace(jobs=1) if is_default else running
-    task = Residuals(evaluator, along)
-    for result in run(task, zip([None, *rows], rows, strict=False), running, len(rows)):
-        if not isinstance(result, ExactBetaError):
-            results.append(result)
-        elif is_default and isinstance(result, DomainError) and not results:
-            skipped.append(result)  # n is still too small for the formula to have a value
-        elif is_default and isinstance(result, Refused) and results:
-            notes.append(f"the default grid stops before {result}")
+
+def _column(text: str, label: str, names: Sequence[str], definitions: Definitions) -> Column:
+    if isinstance(text, Written):
+        return Column(Written(text.term, text, label), names, definitions)
+    if text.strip() in names:  # just a name means the variable, and not a function of that name
+        return Column(Written(text.strip(), label=label), names, definitions)
+    return Column(f"{text} as {label}", names, definitions)
+
+
+def _own_claim(request: _Request, order: int, where: Limit) -> tuple[list[str], Limit, int]:
+    """The expression, its expansion and the error; their side; and a factor of each row's n."""
+    [expression], definitions = request.texts, request.definitions
+    constants = fixed_pairs(request.pairs, where.name, definitions)
+    if len(constants) < len(dict(request.pairs).keys() - {where.name}):
+        raise InputError(f"with an order, no other variable may depend on {where.name}")
+    values = single_values(constants, definitions)
+    text = spelled_out(expression, dict(request.pairs))
+    term = _column(text, "value", [where.name, *values], definitions).term
+    used = {name: x for name, x in values.items() if name in variables(term)}
+    found = expand_given(Written(term, text), order, used, where)
+    for name in found.symbols:
+        what = "the rate" if name == "p" else f"the value of {name}"
+        raise InputError(f"give {what} at which to check {clip(expression)}, as in {name}=3/10")
+    rate = values.get("p") if expression.strip() == "regret" else None
+    step = int(rate.q) if type(rate) is fmpq else 1  # so that the count pn is whole
+    return [text, Written(found.term), Written(found.error_term)], found.limit, step
+
+
+def _rows(grids: Sequence[Grid], along: str, where: Limit) -> list[Row]:
+    if (count_rows(grids) or 0) > limits.HELD_ROWS:
+        raise InputError(f"a check must have at most {limits.HELD_ROWS} rows")
+    rows = held((Row("", values) for values in combinations(grids, {})), "a check")
+    before: Term = fmpq(0)
+    for row in rows:
+        if sign_of(operate("-", row.values[along], before)) <= 0:
+            moves = "be positive and rise" if along == where.name else "near its limit"
+            got = clip(printer.text(row.values[where.name], 200))
+            raise DomainError(
+                f"as {where}, {where.name} must {moves} from row to row, with one value of each"
+                f" other variable for each, got {where.name}={got}"
+            )
+        before = row.values[along]
+    return rows
+
+
+def _with_values(
+    outcomes: Iterable[Residual | ExactBetaError], is_default: bool
+) -> tuple[list[Residual], list[str]]:
+    """The rows, and notes. The default grid passes over a row with no value, unless it is last."""
+    results: list[Residual] = []
+    notes: list[str] = []
+    lacking: list[DomainError] = []  # since the last row that had a value
+    for outcome in outcomes:
+        if isinstance(outcome, Residual):
+            if lacking:
+                verb = "passes over" if results else "starts after"
+                notes.append(f"the default grid {verb} {lacking[-1]}")
+            results.append(outcome)
+            lacking = []
+        elif is_default and isinstance(outcome, DomainError):
+            lacking.append(outcome)
+        elif is_default and isinstance(outcome, Refused) and results:
+            notes.append(f"the default grid stops before {outcome}")
             break
         else:
-            raise result
+            raise outcome
+    if lacking:
+        raise lacking[0]
     if not results:
-        raise skipped[0] if skipped else InputError("the grids have no rows")
-    notes += [f"the default grid starts after {failure}" for failure in skipped[-1:]]
-    ratio, reached = _ratio(terms, others), 0
-    reading = None if ratio is None else calculator.within(derived, ratio, along, order or 0)
+        raise InputError("the grids have no rows")
+    return results, notes
+
+
+def _statement(columns: Sequence[Column], where: Limit, request: _Request) -> Statement:
+    value, claim, error = (column.expression for column in columns)
+    given = [f"{name}={text.strip()}" for name, text in request.pairs if name != where.name]
+    given += map(str, request.definitions.values())
+    text = f"{value} = {claim} + {'o' if request.little_o else 'O'}({error}) as {where}"
+    text += f", with {', '.join(given)}" if given else ""
+    return Statement(" ".join(text.split()), where, request.accept_evidence)
+
+
+def _check(request: _Request, limit: str, notation: Notation, running: Running) -> Check:
+    texts, pairs, definitions, order = request[:4]
+    where, step = side_of_rows(pairs, Limit.of(limit), definitions), 1
+    if order is not None:
+        texts, where, step = _own_claim(request, order, where)
+    names = [where.name, *(name for name, _ in pairs)]
+    columns = [_column(*pair, names, definitions) for pair in zip(texts, _LABELS, strict=True)]
+    terms = [check_bound(column.term, names) for column in columns]
+    where = side_with_values(terms[0], pairs, where, definitions)
+    approach = Approach(pairs, where, definitions)
+    along = approach.along
+    ratio = approach.alone(operate("/", operate("-", *terms[:2]), terms[2]))
+    if ratio is not None and along not in variables(ratio):
+        raise InputError(f"nothing depends on {where.name}; --limit names another variable")
+
+    # The long coefficients of our own expansion follow from the law's constants.
+    constants = constants_of([*approach.given, terms[0]], approach.values)
+    first = [] if approach.has_grid else [(along, _default_grid(constants, step))]
+    grids = parse_grids(first + approach.pairs, (), definitions)
+    names = [grid.name for grid in grids]
+    calculator = Calculator.of(running)
+    for_rows = calculator if approach.has_grid else calculator._replace(most=_LONGEST_VALUE)
+    evaluator = Evaluator(columns, names, notation, for_rows)
+    evaluator.check_used(names, [along, *(name for grid in grids for name in grid.uses)])
+    rows = _rows(grids, along, where)
+    if not approach.has_grid:  # thirty rows, which may stop early, do not repay a pool
+        running = running._replace(jobs=running.jobs or 1)
+    steps = zip([None, *rows], rows, strict=False)
+    outcomes = run(Residuals(evaluator, along), steps, running, len(rows))
+    results, notes = _with_values(outcomes, not approach.has_grid)
+
+    reading = None if ratio is None else derived(ratio, along, order or 0, names)
+    reached = 0
     if reading is None:
-        scale = shown if order is not None else constants_of([*given, *terms], values)
-        is_whole = along == "n" and all(
-            type(n := row.values["n"]) is fmpq and n.q == 1 for row in rows
-        )
-        probes = Probes(terms, others, scale, calculator, is_whole, along)
-        reading, reached = read_probes(probes), probes.reached
-    reading = for_little_o(reading) if little_o else reading
-    return Check(evaluator, parsed, results, notes, reading, reached, along)
+        if order is None:
+            constants = constants_of([*approach.given, *terms], approach.values)
+        counts = (row.values[along] for row in rows)
+        is_whole = along == "n" and all(type(n) is fmpq and n.q == 1 for n in counts)
+        probes = Probes(terms, approach.others, constants, calculator, is_whole, along)
+        shown = [result.shown(where.name, names) for result in results]
+        reading, reached = with_rows(read_probes(probes), shown), probes.reached
+    reading = for_little_o(reading) if request.little_o else reading
+    statement = _statement(columns, where, request)
+    return Check(evaluator, grids, results, notes, reading, reached, along, statement)

@@ -1,8 +1,8 @@
 """`expand`: any expression's terms in powers and logarithms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from gmpy2 import mpq
@@ -17,18 +17,21 @@ from exactbeta.arithmetic.exact.symbols import symbols_in
 from exactbeta.digits.decide import as_rational
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
-from exactbeta.expression.definitions import definitions_of
+from exactbeta.expression.definitions import Definitions, definitions_of
+from exactbeta.expression.form_terms import Factors, Kept, atoms_in, summed
 from exactbeta.expression.parser import Parser
 from exactbeta.expression.terms import Term, substitute, variables
+from exactbeta.expression.written import Written, term_of
 from exactbeta.formats.writing.layouts import Content
 from exactbeta.primitives.protocol import Infinity, sign
-from exactbeta.quantities import QUANTITIES
+from exactbeta.quantities import FUNCTIONS, QUANTITIES
+from exactbeta.running.calculator import within
 from exactbeta.running.grids import Grids, assignments
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, InputError, NoExpansion, clip, suggestion
+from exactbeta.support.errors import DomainError, InputError, NoExpansion, Refused, clip, suggestion
 
-from .limit import LAWS, Limit, kind_of, series_of
-from .writing import Factors, Writer, summed
+from .limit import LAWS, Limit, assumption, kind_of, series_of
+from .writing import Writer
 
 _BEYOND = 3  # further orders searched for the first omitted term
 _MOST_CANCELLED = 32  # powers that may cancel, beyond those that are asked for
@@ -36,18 +39,38 @@ _MOST_CANCELLED = 32  # powers that may cancel, beyond those that are asked for
 
 def spelled_out(expression: str, names: Iterable[str]) -> str:
     """The call that a law's name stands for. Any other expression stays as it is."""
+    if isinstance(expression, Written):
+        return expression
     prior = ",a,b" if {*"ab"} & {*names} else ""
     return LAWS[name].format(prior=prior) if (name := expression.strip()) in LAWS else expression
+
+
+def _is_shown_nonzero(c: Value) -> bool:
+    """Nothing is known of how a kept call relates to other terms, so it needs a proven sign."""
+    if not any(isinstance(factor.primitive, Kept) for factor in atoms_in(c)):
+        return True
+    try:
+        return sign(c) != 0
+    except Refused:
+        return False
 
 
 class Expansion:
     """An expression's terms through n^-order. `str` gives one expression."""
 
-    def __init__(self, term: Term, order: int, limit: Limit) -> None:
-        self._given = term, whole_number("the order", order, 0, limits.ORDER), limit
-        self.order = self._given[1]
+    def __init__(self, term: Term, order: int, limit: Limit, given: Collection[str] = ()) -> None:
+        """`given` are the variables that had values."""
+        self._expanded, self.order = term, whole_number("the order", order, 0, limits.ORDER)
+        self._names = [limit.name, *given, *variables(term)]
         #: What each variable without a value is taken to be.
         self.symbols = {name: kind_of(name) for name in variables(term) if name != limit.name}
+        self._infinity: Infinity | None = None
+        self._expand_on_a_side(limit)
+        if self._infinity is not None:
+            raise DomainError(f"it is {self._infinity} all the way to the limit, as {self.limit}")
+
+    def _expand_on_a_side(self, limit: Limit) -> None:
+        """A series fails with `DomainError` only if no point near enough has a value."""
         failures = []
         for self.limit in limit.sides():
             try:
@@ -74,9 +97,10 @@ class Expansion:
 
     def _read(self, ar: Asymptotic) -> int:
         """Write the terms out; or say by how much the depth falls short."""
-        value = series_of(self._given[0], ar, self.limit)
+        value = series_of(self._expanded, ar, self.limit)
         if isinstance(value, Infinity):
-            raise DomainError(f"it is {value} all the way to the limit")
+            self._infinity = value
+            return 0
         series = ar.lifted(value)
         lead: tuple[Power, Value] = series.lead() if series.scale else (FLAT, ONE)
         if isinstance(lead[1], Form) and len(lead[1].terms) > 1 and any(symbols_in(lead[1])):
@@ -88,10 +112,11 @@ class Expansion:
         if rest and not omitted and (lacking := rest[0] + self.order + _BEYOND) >= 0:
             return int(lacking // 1) + 1
         #: Whether a term was found that has the order of `error`. If not, that is only a bound.
-        self.is_sharp, self._omitted = bool(omitted), omitted or rest
+        self.is_sharp = omitted is not None and _is_shown_nonzero(bracket.terms[omitted])
+        self._omitted = omitted or rest
         self._series, self._lead = series, lead
         self._terms = {k: c for k, c in bracket.terms.items() if k[0] >= -self.order}
-        self._term, self._error = self._written("")
+        self.term, self.error_term = self._written("")
         return 0
 
     def _writer(self, complement: str = "") -> Writer:
@@ -113,19 +138,28 @@ class Expansion:
         return term, summed([(ONE, outside + writer.power(size)[1])])
 
     def __str__(self) -> str:
-        return printer.spaced(self._term)
+        return printer.spaced(self.term, self._names)
 
     __repr__ = __str__
 
-    def __reduce__(self) -> tuple[type["Expansion"], tuple[Term, int, Limit]]:
-        return Expansion, self._given
+    def __getstate__(self) -> dict[str, object]:
+        """A series does not pickle, so all that is written from it is finished first."""
+        finished = {name: getattr(self, name) for name in ("coefficients", "_latex", "_latex_size")}
+        series = "_series", "_lead", "_terms"
+        return {name: x for name, x in vars(self).items() if name not in series} | finished
+
+    @property
+    def domain(self) -> str:
+        """The limit with its side, and what is assumed of each symbol."""
+        assumed = " and ".join(map(assumption, self.symbols))
+        return f"as {self.limit}, for fixed {assumed}" if assumed else f"as {self.limit}"
 
     @property
     def omitted(self) -> Fraction | None:
         """What is left out is of order n^-omitted, besides logarithms. None if nothing is."""
         return None if self._omitted is None else Fraction(str(-self._omitted[0]))
 
-    @property
+    @cached_property
     def coefficients(self) -> dict[Fraction, str]:
         """Expressions by power of 1/n. Under 0 stand the terms that do not fall with n."""
         groups: dict[mpq, dict[Power, Value]] = {ZERO: {}}
@@ -133,65 +167,85 @@ class Expansion:
             groups.setdefault(max(-rate, ZERO), {})[max(rate, ZERO), logs] = c
         writer = self._writer()
         terms = self._exactly(lambda: {k: summed(writer.terms(x)) for k, x in groups.items()})
-        return {Fraction(str(k)): printer.spaced(x) for k, x in terms.items() if x != 0 or not k}
+        shown = {k: x for k, x in terms.items() if x != 0 or not k}
+        return {Fraction(str(k)): printer.spaced(x, self._names) for k, x in shown.items()}
 
     @property
     def quantity(self) -> str:
         """The expression that is being expanded."""
-        return printer.text(self._given[0])
+        return printer.text(self._expanded, names=self._names)
 
     @property
     def error(self) -> str:
         """The size of the first omitted term, as an expression."""
-        return printer.spaced(self._error)
+        return printer.spaced(self.error_term, self._names)
 
     def latex(self) -> str:
         """The terms and the order of the first omitted one, without the dollar signs."""
-        complement = "q" * ("q" not in (*self.symbols, self.limit.name))
+        return self._latex
+
+    def latex_error(self) -> str:
+        return rf"O\left({self._latex_size}\right)"
+
+    @cached_property
+    def _latex(self) -> str:
+        complement = "q" * ("q" not in self._names)
         term = self._exactly(partial(self._written, complement))[0]
         rest = f" + {self.latex_error()}" if self._omitted else ""
         return (
-            printer.latex(term)
+            printer.latex(term, self._names)
             + rest
             + r",\quad q = 1 - p" * bool(complement and "q" in variables(term))
         )
 
-    def latex_error(self) -> str:
+    @cached_property
+    def _latex_size(self) -> str:
         is_plain = (
             self.limit == Limit() and not self._series.scale and not (self._omitted or FLAT)[1]
         )
-        size = f"n^{{-{self.omitted}}}" if is_plain else printer.latex(self._error)
-        return rf"O\left({size}\right)"
+        return f"n^{{-{self.omitted}}}" if is_plain else printer.latex(self.error_term, self._names)
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
+
+
+def _value(value: Term, earlier: list[str], later: list[str], definitions: Definitions) -> Term:
+    """That of the first `later` variable. As in a grid, only earlier names hide a constant's."""
+    if isinstance(value, str):
+        plain = [name for name in later if name not in FUNCTIONS]
+        value = Parser(value, earlier + plain, definitions).whole()
+    if any(name in later for name in variables(value)):
+        raise InputError(f"the value of {later[0]} can use only the variables before it")
+    return value
 
 
 def expand_given(
     expression: Expression,
     order: int,
     given: Grids | Mapping[str, Term],
-    limit: str = "n=inf",
+    limit: str | Limit = "n=inf",
     define: str | Iterable[str] = (),
 ) -> Expansion:
-    """`expand`, with the values as NAME=VALUE. A value may use the other variables."""
-    where, definitions = Limit.of(limit), definitions_of(define)
+    """`expand`, with the values as NAME=VALUE. A value may use the variables before it."""
+    where = Limit.of(limit) if isinstance(limit, str) else limit
+    definitions = definitions_of(define)
     pairs = [*given.items()] if isinstance(given, Mapping) else assignments(given)
     names = [where.name, *(name for name, _ in pairs)]
     if len({*names}) < len(names):
         raise InputError("a variable is given more than once, or is also the one of the limit")
     text = spelled_out(as_text(expression), names)
-    term = Parser(text, names, definitions).whole()
+    term = term_of(text, names, definitions)
     for name, value in reversed(pairs):
         if name not in variables(term):
             raise InputError(f"{clip(text)} takes no variable '{clip(name)}'")
-        known = Parser(value, names, definitions).whole() if type(value) is str else value
+        place = names.index(name)
+        known = _value(value, names[:place], names[place:], definitions)
         term = substitute(term, {name: known if variables(known) else as_rational(known)})
     if where.name not in variables(term):
         hint = suggestion(term, QUANTITIES) if type(term) is str else ""
         hint = hint or "; --limit names another variable"
         raise InputError(f"{clip(text)} does not depend on {where.name}{hint}")
-    return Expansion(term, order, where)
+    return Expansion(term, order, where, names)
 
 
 def expand(
@@ -200,15 +254,19 @@ def expand(
     *,
     limit: str = "n=inf",
     define: str | Iterable[str] = (),
+    timeout: float | None = None,
     **values: Argument,
 ) -> Expansion:
     """The expansion of an expression through n^-order. Variables without values stay symbols.
+
+    It is refused after `timeout` seconds.
 
     >>> expand("redundancy", 1, p="3/10")
     log(pi*n/(2*e))/2 - 2/(63*n)
     """
     terms = {name: x if isinstance(x, str) else to_term(x) for name, x in values.items()}
-    return expand_given(expression, order, terms, limit, define)
+    defined = [define] if isinstance(define, str) else [*define]
+    return within(timeout, expand_given, as_text(expression), order, terms, limit, defined)
 
 
 def coefficient_table(laws: Iterable[str], order: int) -> Content:

@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
+from exactbeta.arithmetic.asymptotic.numbers import Series
+from exactbeta.arithmetic.exact.forms import Form
 from exactbeta.arithmetic.exact.symbols import POSITIVE, RATE, symbol
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression import printer
 from exactbeta.expression.evaluation import applied
+from exactbeta.expression.form_terms import can_write, kept
 from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Node, Term, bind, fold, operate, variables
 from exactbeta.expression.tokens import check_name
@@ -20,6 +23,7 @@ LAWS = {  # their names alone stand for these calls, and not for the usual ones
     "regret": "regret(p*n,n{prior})",
     "mutual_information": "mutual_information(p*n,(1-p)*n)",
 }
+_SIDES = {"+": 1, "-": -1}  # after a point, as in x=0-
 
 
 class Limit(NamedTuple):
@@ -28,6 +32,7 @@ class Limit(NamedTuple):
     name: str = "n"
     point: Term | None = None
     side: int = 1
+    is_open: bool = False  # whether the side of the point is still to be chosen
 
     @classmethod
     def of(cls, text: str) -> "Limit":
@@ -36,11 +41,22 @@ class Limit(NamedTuple):
             raise InputError(f"a limit must be NAME=POINT, as in p=0, got '{clip(text)}'")
         if point in ("inf", "+inf", "-inf"):
             return cls(check_name(name), None, -1 if point[0] == "-" else 1)
-        return cls(check_name(name), as_rational(parse_constant(point)))
+        side = _SIDES.get(point[-1:])
+        value = as_rational(parse_constant(point[:-1] if side else point))
+        return cls(check_name(name), value, side or 1, is_open=not side)
+
+    def from_side(self, side: int) -> "Limit":
+        return self._replace(side=side, is_open=False)
+
+    def __str__(self) -> str:
+        if self.point is None:
+            return f"{self.name} -> {'inf' if self.side > 0 else '-inf'}"
+        point = printer.text(self.point, 200, [self.name])
+        return f"{self.name} -> {point} from {'above' if self.side > 0 else 'below'}"
 
     def sides(self) -> list["Limit"]:
         """A point is approached from above, or from below if there are no values above it."""
-        return [self] if self.point is None else [self, self._replace(side=-1)]
+        return [self.from_side(1), self.from_side(-1)] if self.is_open else [self]
 
     def value(self, n: Term) -> Term:
         if self.point is None:
@@ -58,12 +74,24 @@ def kind_of(name: str) -> str:
     return RATE if name in ("p", "q") else POSITIVE
 
 
+def assumption(name: str) -> str:
+    return f"0 < {name} < 1" if kind_of(name) == RATE else f"{name} > 0"
+
+
+def _writable(value: Any, node: Node, args: list[Any]) -> Any:
+    """A call's value; or the call itself, if it is a constant that no other term stands for."""
+    if not isinstance(value, Form) or Series in map(type, args) or can_write(value):
+        return value
+    can_keep = all(can_write(x) for x in args if isinstance(x, Form))
+    return kept(node.function, args) if can_keep else value
+
+
 def series_of(term: Term, ar: Asymptotic, limit: Limit) -> Any:
     """Other variables are symbols. A refusal names the part that is at fault."""
 
     def combine(node: Node, args: list[Any]) -> Any:
         try:
-            return applied(node, ar, args)
+            return _writable(applied(node, ar, args), node, args)
         except Refused as error:
             reason = str(error).removeprefix("not decided: ")
             raise NoExpansion(f"cannot expand {clip(printer.text(node, 200))}: {reason}") from None

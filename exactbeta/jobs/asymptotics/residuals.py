@@ -8,7 +8,7 @@ from typing import NamedTuple
 from exactbeta.api.real import Real
 from exactbeta.digits.notation import Notation
 from exactbeta.expression.terms import Term, bind, operate
-from exactbeta.formats.provenance import ENGINE_NOTES, describe
+from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
 from exactbeta.running.evaluator import Evaluator
@@ -16,6 +16,8 @@ from exactbeta.running.grids import Grid
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import DomainError, ExactBetaError, clip, located
 
+from .agreement import Shown
+from .limit import Limit
 from .verdict import INCONCLUSIVE, INCONSISTENT, NOT_SHARP, Reading
 
 HEADER = ("value", "claim", "residual", "residual/error", "order")
@@ -27,6 +29,10 @@ class Residual(NamedTuple):
     log_n: float
     ratio: str
     error: str
+
+    def shown(self, name: str, names: Sequence[str]) -> Shown:
+        place = clip(self.cells[names.index(name)], 40)
+        return Shown(f"{name}={place}", self.ratio)
 
 
 @dataclass
@@ -66,7 +72,8 @@ class Residuals:
             raise DomainError("the value and the claim must be finite")
         inputs = self.evaluator.inputs(row.values)[1]
         log_n = float(Real(operate("log", row.values[self.along])))
-        return Residual([*inputs, *cells, self._order(before, row)], log_n, long_ratio, size)
+        cells = [*inputs, *cells, self._order(before, row)]
+        return Residual(cells, log_n, long_ratio, size)
 
     def __call__(self, pair: tuple[Row | None, Row]) -> Residual | ExactBetaError:
         try:
@@ -77,23 +84,24 @@ class Residuals:
             )
 
 
-def constants_table(checks: Sequence["Check"], cases: Sequence[Sequence[str]], format: str) -> str:
+class Statement(NamedTuple):
+    text: str  # the claim, with its limit and the other variables' values
+    limit: Limit
+    accepts_evidence: bool
+
+
+def constants_table(
+    checks: Sequence["Check"], cases: Sequence[Mapping[str, str]], format: str
+) -> str:
     """One row for each check, with the variables whose values differ between them."""
-    columns = [row for row in zip(*cases, strict=True) if len({*row}) > 1]
-    header = [
-        *(row[0].partition("=")[0] for row in columns),
-        "verdict",
-        "basis",
-        "exact",
-        "constant",
-    ]
-    rows = [
-        [
-            *(row[index].partition("=")[2] for row in columns),
-            *(x.verdict, "proved" if x.proved else "evidence", x.exact or "", x.constant or ""),
-        ]
-        for index, x in enumerate(checks)
-    ]
+    names = [name for name, first in cases[0].items() if any(x[name] != first for x in cases)]
+    has_sides = checks[0].limit.point is not None
+    header = [*names, *["limit"] * has_sides, "verdict", "basis", "exact", "constant"]
+    rows = []
+    for x, case in zip(checks, cases, strict=True):
+        given = [str(case[name]) for name in names] + [str(x.limit)] * has_sides
+        basis = "proved" if x.proved else "evidence"
+        rows.append([*given, x.verdict, basis, x.exact or "", x.constant or ""])
     return "".join(render(Content(header, rows, texts=len(header) - 1), Layout(format)))
 
 
@@ -109,6 +117,7 @@ class Check:
         reading: Reading,
         reached: int,
         along: str,
+        statement: Statement,
     ) -> None:
         self.header = [*evaluator.names, *HEADER]
         self.rows = [result.cells for result in results]
@@ -133,32 +142,61 @@ class Check:
         )
         if self.verdict in (NOT_SHARP, INCONSISTENT) and self.order and is_steady:
             self.summary += f"; the order seen is {clip(self.order.rstrip('0').rstrip('.'))}"
-        stated = describe(evaluator.columns, grids, evaluator.notation)
-        self.provenance = {"exactbeta check": stated.pop("exactbeta table"), **stated}
-        self.provenance |= {"engine": ENGINE_NOTES["ball"], "verdict": self.summary}
+        #: The claim in full, and its limit with the side.
+        self.statement, self.limit, self._accepts_evidence = statement
+        self._described = evaluator.columns, [*map(str, grids)], evaluator.notation
+
+    @property
+    def provenance(self) -> Provenance:
+        stated = describe(*self._described)
+        return {
+            "exactbeta check": stated.pop("exactbeta table"),
+            **stated,
+            "engine": ENGINE_NOTES["ball"],
+            "claim": self._headline(),
+            "verdict": self.summary,
+        }
+
+    @property
+    def status(self) -> int:
+        """The command's exit status: 0 if the claim holds, 1 if it fails, and 3 if that is open."""
+        if self.verdict == INCONCLUSIVE or not (self.proved or self._accepts_evidence):
+            return 3
+        return 1 if self.verdict == INCONSISTENT else 0
 
     @property
     def ok(self) -> bool:
-        """Whether the verdict is for the claim."""
-        return self.verdict not in (INCONSISTENT, INCONCLUSIVE)
+        """Whether the claim is proved; or, if evidence is accepted, whether that is for it."""
+        return self.status == 0
 
     def __bool__(self) -> bool:
         return self.ok
 
+    def _headline(self) -> str:
+        is_against = self.verdict == INCONSISTENT
+        if self.proved:
+            return f"{'disproved' if is_against else 'proved'}: {self.statement}"
+        if self.verdict == INCONCLUSIVE:
+            return f"undecided: {self.statement}"
+        return f"undecided, with evidence {'against' if is_against else 'for'}: {self.statement}"
+
     def conclusion(self) -> str:
-        basis = f"This is evidence from certified values at {self.along} up to 1e{self.reached}.\n"
-        basis = (
-            "This is proved, by an exact expansion.\n"
-            if self.proved
-            else basis * bool(self.reached)
-        )
-        return f"{self.summary}.\n{basis}"
+        """The claim and what became of it; the finding; and what that rests on."""
+        lines = [self._headline(), self.summary]
+        if self.proved:
+            lines.append("This is proved, by an exact expansion")
+        elif self.reached:
+            lines.append(
+                f"This is evidence from certified values at {self.along} up to 1e{self.reached}"
+            )
+        return "".join(f"{line}.\n" for line in lines)
 
     def text(self, format: str = "text") -> str:
         """The rows in a table format; as plain text, followed by the verdict."""
-        content = Content(self.header, self.rows, self.provenance)
-        table = "".join(render(content, Layout(format, comments=format != "text")))
-        return f"{table}\n{self.conclusion()}" if format == "text" else table
+        is_plain = format == "text"
+        content = Content(self.header, self.rows, None if is_plain else self.provenance)
+        table = "".join(render(content, Layout(format, comments=not is_plain)))
+        return f"{table}\n{self.conclusion()}" if is_plain else table
 
     def plot(self, path: Path) -> None:
         """Draw the residual beside the claimed error term, and their ratio."""

@@ -28,6 +28,8 @@ class Reading(NamedTuple):
     fraction: Fraction | None = None  # a simple fraction that matches it
     is_proved: bool = False
     exact: str | None = None  # a proved constant, as an expression
+    band: tuple[arb, arb] | None = None  # where evidence says that the ratio ends up, if not at 0
+    lacks_probes: bool = False  # whether too few far values could be had
 
 
 def _reading(verdict: str, reason: str) -> Reading:
@@ -37,6 +39,7 @@ def _reading(verdict: str, reason: str) -> Reading:
 _UNSETTLED = _reading(INCONCLUSIVE, "residual/error has not settled at the largest n in reach")
 _GROWS = _reading(INCONSISTENT, "residual/error grows without bound")
 _VANISHES = _reading(NOT_SHARP, "residual/error tends to 0")
+ALWAYS_ZERO = _reading(NOT_SHARP, "the residual is exactly 0 at every probe")
 
 
 def _simple_fraction(limit: arb) -> Fraction | None:
@@ -54,7 +57,7 @@ def _sharp(limit: arb) -> Reading:
             text, fraction = notation.write(rounded), _simple_fraction(limit)
             guess = "" if fraction is None else f", apparently {fraction}"
             summary = f"{SHARP}: residual/error tends to about {text}{guess}"
-            return Reading(SHARP, summary, text, fraction)
+            return Reading(SHARP, summary, text, fraction, band=(limit.lower(), limit.upper()))
     return _UNSETTLED
 
 
@@ -67,7 +70,9 @@ def _oscillating(low: arb, high: arb) -> Reading:
             Notation(decimals=-place, round=mode) if -9 < place < 0 else Notation(9, round=mode)
         )
         ends.append(notation.write(notation.lattice.round(end.mid()) or (False, 0, 0)))
-    return Reading(OSCILLATING, f"{OSCILLATING} between about {ends[0]} and {ends[1]}")
+    summary = f"{OSCILLATING} between about {ends[0]} and {ends[1]}"
+    slack = (high - low) / 16  # what the samples may have missed of the range
+    return Reading(OSCILLATING, summary, band=(low - slack, high + slack))
 
 
 def _by_scatter(probes: Probes, top: int, offsets: Sequence[fmpq]) -> Reading:
@@ -131,7 +136,7 @@ def _read(probes: Probes) -> Reading:
         return _UNSETTLED
     if kinds == {VANISHES}:
         is_zero = lead.is_zero() and not differing
-        return _reading(NOT_SHARP, "the residual is exactly 0") if is_zero else _VANISHES
+        return ALWAYS_ZERO if is_zero else _VANISHES
     limits = [trend.limit for trend in trends if trend.limit is not None]
     if kinds == {SETTLES} and all(limit.overlaps(limits[0]) for limit in limits):
         return _sharp(limits[0])
@@ -157,4 +162,5 @@ def read_probes(probes: Probes) -> Reading:
         try:
             return _read(probes)
         except ExactBetaError as error:
-            return _reading(INCONCLUSIVE, f"far enough values cannot be had ({error})")
+            reading = _reading(INCONCLUSIVE, f"far enough values cannot be had ({error})")
+            return reading._replace(lacks_probes=True)

@@ -2,8 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from flint import fmpq, fmpq_poly
@@ -12,7 +11,6 @@ from gmpy2 import mpq
 from exactbeta.arithmetic.asymptotic.numbers import FLAT, LOGARITHM, Power, Series, Terms
 from exactbeta.arithmetic.exact.forms import (
     BASE,
-    HALF,
     ONE,
     UNIT,
     ZERO,
@@ -30,49 +28,15 @@ from exactbeta.arithmetic.exact.forms import (
     total,
 )
 from exactbeta.arithmetic.exact.fractions import Fraction, has_sum_inside
-from exactbeta.arithmetic.exact.symbols import RATE
-from exactbeta.arithmetic.exact.text import power_text
-from exactbeta.expression.parser import parse
-from exactbeta.expression.terms import Node, Term
+from exactbeta.arithmetic.exact.symbols import RATE, Symbol
+from exactbeta.expression.form_terms import Factors, Product, node, power_factor, product_term
+from exactbeta.expression.form_terms import summed as summed
+from exactbeta.expression.terms import Term
 from exactbeta.primitives.elementary import EXP, LOG
-from exactbeta.quantities import FUNCTIONS
+from exactbeta.support.errors import NoExpansion
 
-Factors = list[tuple[Term, mpq]]  # bases and their exponents
-Product = tuple[mpq, Factors]
 _GATHERED = 6  # the largest power with which a constant goes inside a logarithm
 _P, _Q = fmpq_poly([0, 1]), fmpq_poly([1, -1])
-
-
-def _node(name: str, *args: Term) -> Node:
-    return Node(FUNCTIONS[name], args)
-
-
-def _raised(base: Term, exponent: mpq) -> Term:
-    if exponent == 1 or exponent == HALF:
-        return base if exponent == 1 else _node("sqrt", base)
-    top, bottom = fmpq(int(exponent.numerator)), fmpq(int(exponent.denominator))
-    return _node("^", base, top if bottom == 1 else _node("/", top, bottom))
-
-
-def _product(c: mpq, factors: Factors) -> Term:
-    lines: list[list[Term]] = []
-    for side, number in ((1, abs(c.numerator)), (-1, c.denominator)):
-        line = [_raised(base, k * side) for base, k in factors if k * side > 0]
-        lines.append([fmpq(int(number))] * (number != 1 or (side > 0 and not line)) + line)
-    if c < 0:
-        lines[0][0] = _node("unary -", lines[0][0])
-    above, *below = (reduce(lambda x, y: _node("*", x, y), line) for line in lines if line)
-    return _node("/", above, below[0]) if below else above
-
-
-def summed(products: Iterable[Product]) -> Term:
-    term: Term | None = None
-    for c, factors in products:
-        if term is None:
-            term = _product(c, factors)
-        else:
-            term = _node("-" if c < 0 else "+", term, _product(abs(c), factors))
-    return fmpq(0) if term is None else term
 
 
 def _in_products(
@@ -115,16 +79,14 @@ class Writer:
         self, names: Sequence[str], variable: Term = "n", way: int = 1, complement: str = ""
     ) -> None:
         self.names, self.variable, self.way, self.complement = names, variable, way, complement
-        self._atoms: dict[tuple[Atom, mpq], Term] = {}
 
     def _other(self, rate: Atom) -> Term:
-        return self.complement or _node("-", fmpq(1), rate.primitive.name)
+        return self.complement or node("-", fmpq(1), rate.primitive.name)
 
     def _atom(self, factor: Atom, exponent: mpq) -> tuple[Term, mpq]:
-        inner = abs(exponent) if factor.primitive is EXP else ONE
-        if (factor, inner) not in self._atoms:
-            self._atoms[factor, inner] = parse(power_text(factor, inner), self.names)
-        return self._atoms[factor, inner], exponent / inner
+        if isinstance(factor.primitive, Symbol) and factor.primitive.name not in self.names:
+            raise NoExpansion(f"a coefficient depends on {factor.primitive.name}")
+        return power_factor(factor, exponent)
 
     def _monomial(self, monomial: Monomial) -> Factors:
         return [self._atom(f, mpq(k)) for f, k in sorted(monomial, key=lambda item: _rank(item[0]))]
@@ -178,11 +140,11 @@ class Writer:
 
     def power(self, power: Power) -> Product:
         """A logarithm whose argument tends to 0 is negative."""
-        logarithm, c = _node("log", self.variable), ONE
+        logarithm, c = node("log", self.variable), ONE
         if self.way < 0 and power[1].denominator == 1:
             c = mpq(-1) ** int(power[1])
         elif self.way < 0:
-            logarithm = _node("unary -", logarithm)
+            logarithm = node("unary -", logarithm)
         return c, [(self.variable, power[0] * self.way), (logarithm, power[1])]
 
     def term(self, power: Power, value: Value) -> Product:
@@ -206,8 +168,8 @@ class Writer:
                 inside.append((lone_atom(x) or Atom(BASE, (x,)), count))
             else:
                 scale *= x ** int(count)
-        argument = _product(scale, [*self._monomial(frozenset(inside)), (self.variable, ONE)])
-        return [(weight, [(_node("log", argument), ONE)]), *self._apart(FLAT, from_terms(outside))]
+        argument = product_term(scale, [*self._monomial(frozenset(inside)), (self.variable, ONE)])
+        return [(weight, [(node("log", argument), ONE)]), *self._apart(FLAT, from_terms(outside))]
 
     def _apart(self, power: Power, value: Value) -> list[Product]:
         return [self.term(power, part) for part in _parts(value)]
@@ -244,18 +206,12 @@ class Writer:
             ):
                 base = math.prod((cast(Any, x).args[0] ** int(k) for x, k in whole), start=ONE)
                 way = ONE if base > 1 else -ONE
-                factors.append(
-                    (
-                        _node(
-                            "^", _product(base ** int(way), []), _product(*self.power((rate, logs)))
-                        ),
-                        way,
-                    )
-                )
+                exponent = product_term(*self.power((rate, logs)))
+                factors.append((node("^", product_term(base ** int(way), []), exponent), way))
             else:
                 plain[rate, logs] = c
-        factors += [(_node("^", self.variable, summed(self.terms(of_n))), ONE)] if of_n else []
-        return factors + ([(_node("exp", summed(self.terms(plain))), ONE)] if plain else [])
+        factors += [(node("^", self.variable, summed(self.terms(of_n))), ONE)] if of_n else []
+        return factors + ([(node("exp", summed(self.terms(plain))), ONE)] if plain else [])
 
 
 def _rank(factor: Atom) -> tuple[int, object]:

@@ -1,0 +1,47 @@
+"""A timeout binds all that a command computes."""
+
+import shlex
+
+import pytest
+
+import exactbeta as xb
+from exactbeta.running.grids import parse_grids
+
+SLOW = "sum(sin(k^2),k=1..1e8)"  # minutes of work, which the meter allows
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"check 1/n n=1..abs({SLOW}) --claim 0 --error 1",
+        f"check a/n a={SLOW} --claim 0 --error 1",
+        f"check a/n a=1..{SLOW} --order 1",
+        f"expand abs({SLOW})/n",
+        f"expand 1/x --limit x=abs({SLOW})",
+        f"prove {SLOW}>0",
+    ],
+)
+def test_commands(cli, command):
+    result = cli(*shlex.split(command), "--timeout", 0.05)
+    assert result.status == 3 and "timeout of 0.05 s" in result.err
+
+
+def test_python_twins():
+    for slow in (
+        lambda: xb.expand(f"abs({SLOW})/n", timeout=0.05),
+        lambda: xb.check(f"abs({SLOW})/n", order=1, timeout=0.05),
+        lambda: parse_grids([("x", f"0..{SLOW}")], timeout=0.05)[0].length({}),
+        lambda: [*parse_grids([("x", f"0..{SLOW}")], timeout=0.05)[0].extremes(True)],
+    ):
+        with pytest.raises(xb.Refused, match="timeout"):
+            slow()
+    with pytest.raises(xb.InputError, match="timeout must be"):
+        xb.expand("1/n", timeout=0)
+
+
+def test_results_come_back_whole():
+    expansion = xb.expand(lambda n: 1 / (n + 1), 1, timeout=60)
+    assert (str(expansion), expansion.coefficients) == ("1/n", {0: "0", 1: "1"})
+    assert expansion.latex() == r"\frac{1}{n} + O\left(n^{-2}\right)"
+    result = xb.check(lambda n: 1 / (n + 1), {"n": [9, 99]}, order=1, timeout=60)
+    assert result and result.fraction == -1 and "1/(n+1)" in result.text("csv")
