@@ -8,6 +8,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import AbstractContextManager, nullcontext
 
 import click
 
@@ -36,9 +37,18 @@ for _module in (values, tables, asymptotics, golden):
         main.add_command(_command)
 
 
+def _progress() -> AbstractContextManager[None]:
+    is_typed_in = "-" in sys.argv and os.isatty(0)
+    if is_typed_in or not (sys.stderr and sys.stderr.isatty() and hasattr(os, "fork")):
+        return nullcontext()
+    from exactbeta.running.progress import showing
+
+    return showing()
+
+
 def _status() -> int:
     try:
-        with main.make_context("exactbeta", sys.argv[1:]) as context:
+        with main.make_context("exactbeta", sys.argv[1:]) as context, _progress():
             status = main.invoke(context)
         sys.stdout.flush()
         return int(status or 0)

@@ -186,12 +186,30 @@ def _with_bar(batches: Iterable[list[V]], total: int | None) -> Iterator[list[V]
             yield results
 
 
+def _with_progress(batches: Iterable[list[V]], total: int | None) -> Iterator[list[V]]:
+    """A command counts on its line. A caller's own stderr may be a notebook's, and gets a bar."""
+    from . import progress
+
+    if (line := progress.current()) is None:
+        yield from _with_bar(batches, total)
+        return
+    done = 0
+    line.count(done, total)
+    try:
+        for results in batches:
+            done += len(results)
+            line.count(done, total)
+            yield results
+    finally:
+        line.count(0, None)
+
+
 def run_batches(
     task: Task[R, V], items: Iterable[R], running: Running, total: int | None = None
 ) -> Iterator[list[V]]:
     """task(batch) for batches of the items, in order. It must pickle, and return its failures."""
     batches = _results(task, _Source(items), running, total)
-    return _with_bar(batches, total) if running.progress else batches
+    return _with_progress(batches, total) if running.progress else batches
 
 
 def _each(task: Callable[[R], V], batch: list[R]) -> list[V]:
