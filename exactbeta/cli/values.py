@@ -55,7 +55,7 @@ def evaluate(
 
     text, given = shared.one_expression(arguments)
     definitions = definitions_of(define)
-    values = single_values(given, definitions)
+    values = single_values(given, definitions, timeout)
     column = Column(text, values, definitions, exact)
     calculator = Calculator.of(running_of({"timeout": timeout, "cache": cache}), engine)
     notation = Notation(**numbers)

@@ -19,12 +19,20 @@ ENGINE_NOTES = {"ball": "ball (proven)", "mpmath": "mpmath (unproven)"}
 Provenance = dict[str, Any]
 
 
+def _stated(column: Column) -> str | Column:
+    """A function that is too long to write out stays a column, and fails if it is ever written."""
+    try:
+        return str(column)
+    except InputError:
+        return column
+
+
 def describe(columns: Sequence[Column], grids: Iterable[object], notation: Notation) -> Provenance:
     defined = [*map(str, columns[0].definitions.values())]
     provenance: Provenance = {
         _TITLE: VERSION,
         **({"define": defined} if defined else {}),
-        "column": [*map(str, columns)],
+        "column": [*map(_stated, columns)],
         "grid": [*map(str, grids)],
         "inputs": notation.float or "exact",
     }

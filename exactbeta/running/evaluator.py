@@ -116,7 +116,11 @@ class Evaluator:
         """A value as the columns see it, and as it is written."""
         if self.notation.float is None or self._is_plain(name, value, self.notation.float):
             return value, spell(value) if type(value) is fmpq else printer.text(value)
-        nearest = to_float(value, FLOATS[self.notation.float])
+        lattice = FLOATS[self.notation.float]
+        if type(value) is fmpq:
+            nearest = to_float(value, lattice)
+        else:
+            nearest = self.calculator.within(to_float, value, lattice)
         seen = parse_constant(str(nearest)) if isinstance(nearest, Infinity) else nearest
         return seen, self.notation.write_input(nearest)
 

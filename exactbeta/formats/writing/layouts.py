@@ -131,14 +131,14 @@ def _objects(content: Content) -> Iterator[str]:
 
 def _json_lines(content: Content, layout: Layout) -> Iterator[str]:
     if _comments(content, layout):
-        yield json.dumps({"provenance": content.provenance}) + "\n"
+        yield json.dumps({"provenance": content.provenance}, default=str) + "\n"
     yield from (line + "\n" for line in _objects(content))
 
 
 def _json(content: Content, layout: Layout) -> Iterator[str]:
     yield "{\n"
     if _comments(content, layout):
-        yield f'"provenance": {json.dumps(content.provenance)},\n'
+        yield f'"provenance": {json.dumps(content.provenance, default=str)},\n'
     if layout.format == "json":
         opening, entries, closing = '"rows": [', _objects(content), "]"
     else:

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from exactbeta.api.arguments import to_term
 from exactbeta.api.real import Argument
+from exactbeta.api.symbols import Expression, as_text
 from exactbeta.digits.notation import Notation, whole_number
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression.definitions import Definitions, definitions_of
@@ -63,7 +64,7 @@ def _file(
 ) -> tuple[Evaluator, list[Grid], Iterator[Row], list[str]]:
     values = [column] if column else []
     file, names = open_source(source, header, [expression], pairs, definitions, values)
-    parsed = parse_grids(pairs, names, definitions)
+    parsed = parse_grids(pairs, names, definitions, calculator.timeout)
     for grid in parsed:
         if grid.name in file.header:
             raise InputError(f"'{grid.name}' has both a grid and a column of {file.name}")
@@ -104,7 +105,7 @@ def error_limit(error: Argument) -> fmpq:
 
 
 def audit(
-    expression: str,
+    expression: Expression,
     against: str | Callable[..., Any],
     grids: Grids = (),
     *,
@@ -145,6 +146,7 @@ def audit(
     0
     """
     running, pairs, definitions = running_of(options), assignments(grids), definitions_of(define)
+    expression = as_text(expression)
     allowed, notes = error_limit(max_error), list[str]()
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
     keep = whole_number("the number of worst rows", worst, 0, 10**5)
@@ -192,8 +194,7 @@ def audit(
         )
     else:
         notation = Notation(float=float or "binary64")
-        texts = [f"{name}={text}" for name, text in pairs]
-        evaluator, bounds = to_sample(expression, texts, definitions, notation, calculator)
+        evaluator, bounds = to_sample(expression, grids, definitions, notation, calculator)
     if search and not movable(evaluator, bounds):
         raise InputError("--search has no effect here: every variable is a count, or is pinned")
     file = None if rows is None else RowsFile(rows, evaluator)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Unpack
 
+from exactbeta.api.symbols import Expression
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import FLOATS, Notation, whole_number
 from exactbeta.expression.definitions import Definitions, definitions_of
@@ -202,29 +203,30 @@ def written_variables(column: Column) -> list[str]:
 
 
 def to_sample(
-    columns: str | Iterable[str],
+    columns: Expression | Iterable[Expression],
     grids: Grids,
     definitions: Definitions,
     notation: Notation,
     calculator: Calculator,
 ) -> tuple[Evaluator, list[Grid]]:
     """The columns with all their variables left to a sampler, and the grids that limit it."""
-    pairs = assignments(grids)
+    pairs, texts = assignments(grids), as_list(columns)
     gridded = [name for name, _ in pairs]
-    parsed = [Column(text, gridded, definitions) for text in as_list(columns)]
+    parsed = [Column(text, gridded, definitions) for text in texts]
     if any(column.exact for column in parsed):
         raise InputError("golden values are floats or digits, not closed forms")
     for name in (column.term for column in parsed if not column.is_labelled):
         if isinstance(name, str) and name not in gridded:
             raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
     names = list(dict.fromkeys(name for column in parsed for name in written_variables(column)))
-    for text in as_list(columns):
+    for text in texts:
         Column(
             text, names if {*"ab"} <= {*names} else {*names} - {*"ab"}, definitions
         )  # raises if a name is shadowed
     if parsed and not names:
         raise InputError("the columns have no variable to sample")
-    bounds = parse_grids(pairs, [name for name in names if name not in gridded], definitions)
+    sampled = [name for name in names if name not in gridded]
+    bounds = parse_grids(pairs, sampled, definitions, calculator.timeout)
     names += [name for name in gridded if name not in names]
     evaluator = Evaluator(parsed, names, notation, calculator)
     evaluator.check_used(gridded, (name for grid in bounds for name in grid.uses))
@@ -232,7 +234,7 @@ def to_sample(
 
 
 def golden(
-    columns: str | Iterable[str],
+    columns: Expression | Iterable[Expression],
     grids: Grids = (),
     *,
     define: str | Iterable[str] = (),

@@ -7,6 +7,7 @@ from exactbeta.expression.binders import bound_names
 from exactbeta.expression.definitions import Definitions
 from exactbeta.expression.terms import variables
 from exactbeta.expression.tokens import names_in
+from exactbeta.expression.written import Written
 from exactbeta.formats.reading.opening import cell_values, open_rows
 from exactbeta.formats.reading.row_file import Path, RowFile
 from exactbeta.quantities import FUNCTIONS, QUANTITIES
@@ -65,7 +66,8 @@ def open_source(
     given = header.split(",") if isinstance(header, str) else header
     given = given and [name.strip() for name in given]
     gridded = [name for name, _ in grids]
-    bodies = [split_column(text)[0].strip() for text in columns]
+    typed = [text for text in columns if not isinstance(text, Written)]  # only text is ambiguous
+    bodies = [split_column(text)[0].strip() for text in typed]
     texts = [body for body in bodies if body not in FUNCTIONS] + [text for _, text in grids]
     texts += [definition.text for definition in definitions.values()]
     used = [name for text in texts for name in names_in(text) if name not in (*gridded, *also)]

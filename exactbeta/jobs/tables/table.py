@@ -210,7 +210,7 @@ def table(
         file, from_file = sources.open_source(source, header, texts, pairs, definitions)
     elif header is not None:
         raise InputError("--columns names the columns of a file, so it needs --from")
-    parsed = parse_grids(pairs, from_file, definitions)
+    parsed = parse_grids(pairs, from_file, definitions, running.timeout)
     names = from_file + [grid.name for grid in parsed]
     given = [name for name, value in {**options, "budget": budget}.items() if value is not None]
     budget = checked_budget(budget)

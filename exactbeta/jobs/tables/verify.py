@@ -226,7 +226,7 @@ def verify(
     try:
         definitions = definitions_of(stated.get("define", ()))
         pairs = [text.partition("=")[::2] for text in stated["grid"]]
-        grids = [] if is_listed else parse_grids(pairs, (), definitions)
+        grids = [] if is_listed else parse_grids(pairs, (), definitions, running.timeout)
         names = [grid.name for grid in grids]
         if is_listed:
             names = [*map(check_name, stated.get("variables", "").split())]
