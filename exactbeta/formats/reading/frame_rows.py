@@ -14,7 +14,8 @@ from .row_file import Cells, RowFile
 def _cell(value: object) -> str:
     """A float is its shortest decimal, as pandas would save it. Other numbers are exact."""
     numpy = require("numpy", "arrays")
-    if isinstance(value, str | float | numbers.Integral | numpy.floating) or not is_number(value):
+    as_printed = str | float | numbers.Integral | numpy.floating | numpy.bool_  # True is not 1 here
+    if isinstance(value, as_printed) or not is_number(value):
         return str(value).strip()
     is_decimal = hasattr(value, "is_snan")  # its text is exact, and keeps its trailing zeros
     return str(value) if is_decimal or value != value else printer.text(to_term(value))
