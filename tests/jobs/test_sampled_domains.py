@@ -112,3 +112,23 @@ def test_the_steps_of_a_quantile(name):
 )
 def test_variables_are_in_their_written_order(expression, order):
     assert xb.golden(expression, count=1, regimes="ordinary").header[1:-1] == order.split()
+
+
+def test_infinities_are_drawn_where_they_have_values():
+    rows = xb.golden("t_cdf", regimes="endpoints", count=80)
+    assert {(x, value) for _, x, _, value in rows if "inf" in x} == {
+        ("-inf", "0.0"),
+        ("inf", "1.0"),
+    }
+    bounded = xb.golden("t_cdf", "x=-9..9", regimes="endpoints", count=40)
+    assert not any("inf" in x for _, x, _, _ in bounded)
+
+
+@pytest.mark.parametrize("at_infinity", [0.5, float("nan")])
+def test_an_audit_finds_a_wrong_value_at_infinity(at_infinity):
+    def exp(x):
+        return at_infinity if x == -float("inf") else float(mp.exp(x))
+
+    options = {"regimes": "endpoints", "count": 80, "search": 5, "max_scaled_error": 4}
+    result = xb.audit("exp(x)", exp, **options)
+    assert result.failures and {"x": "-inf"} in [row["inputs"] for row in result.worst()]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from flint import fmpq
 
 from exactbeta.digits.decide import sign_of
+from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.kernels.balls import HALF, ONE, ZERO
 from exactbeta.primitives.protocol import Infinity
@@ -17,6 +18,8 @@ from .draws import TWO, Draws
 from .roles import CENTRED, COUNTS, SIZED, TWINS, Role
 
 ATTEMPTS = 24
+# Often, since most such draws have a dull value, and are then made again.
+_INFINITE_ONE_IN = 4
 # The roles whose draw makes a regime what it is, so that a grid may not replace it.
 _DEFINING = {
     "near-mean": CENTRED,
@@ -56,6 +59,9 @@ class Sample(dict[str, Term]):
         if name in self.drawing:
             raise DomainError(f"{name} depends on itself through the grids")
         self.drawing.add(name)
+        if grid is None and self._is_infinite(role):
+            self[name] = parse_constant(self.draws.pick(("inf", "-inf")))
+            return self[name]
         is_count = role.kind in COUNTS
         value: Term = getattr(self, "_" + role.kind)(name, role)
         if grid is not None:
@@ -64,6 +70,11 @@ class Sample(dict[str, Term]):
             value = self.draws.nearest(value)
         self[name] = value
         return value
+
+    def _is_infinite(self, role: Role) -> bool:
+        """Whether this draw is to be an infinity. A point of Beta has its ends at 0 and 1."""
+        is_end = self.regime == "endpoints" and role.domain.infinite and role.kind != "point"
+        return is_end and self._is_unusual(_INFINITE_ONE_IN)
 
     def _within(self, grid: Grid, drawn: Term, role: Role) -> Term:
         """The regime's draw if the grid allows it; otherwise one of the grid's own."""
