@@ -39,3 +39,11 @@ def test_the_inputs_are_broadcast():
 def test_nans_outside_the_domain_are_no_evidence():
     with pytest.raises(xb.InputError, match="no element"):
         xb.assert_ulps([numpy.nan] * 3, "log(x)", x=-X)
+
+
+def test_the_values_labels_must_be_the_inputs():
+    pandas = pytest.importorskip("pandas")
+    x = pandas.Series([2.0, 4.0], index=["u", "v"])
+    xb.assert_ulps(1 / x, "1/x", x=x)
+    with pytest.raises(xb.InputError, match="the actual values and x have different indexes"):
+        xb.assert_ulps(pandas.Series([0.5, 0.25], index=["v", "u"]), "1/x", x=x)

@@ -4,7 +4,7 @@ from typing import Any
 
 from exactbeta.api.real import Argument
 from exactbeta.api.symbols import Expression
-from exactbeta.jobs.tables.arrays import Elements, Unrounded, exact_array
+from exactbeta.jobs.tables.arrays import Elements, Unrounded, check_labels, exact_array
 from exactbeta.support.errors import ExactBetaError, InputError, choose, require
 
 from .audit import error_limit
@@ -49,6 +49,7 @@ def assert_ulps(
     >>> assert_ulps([0.5, 0.25], "1/x", x=[2, 4])
     """
     __tracebackhide__ = True  # pytest then shows the caller's line
+    check_labels({"the actual values": actual, **arrays})
     values = exact_array(actual)
     dtype = _judged_type(values, [*arrays.values()], float)
     elements = Elements(expression, arrays, dtype, Unrounded)

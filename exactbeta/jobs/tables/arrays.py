@@ -106,21 +106,17 @@ class Elements:
         arrays: dict[str, Any],
         dtype: Any,
         kind: type[Evaluator],
-        *also: Any,
     ) -> None:
         numpy, self.dtype = require("numpy", "arrays"), dtype
         check_labels(arrays)
-        given = [*also, *map(exact_array, arrays.values())]
+        given = [*map(exact_array, arrays.values())]
         try:
             spread = numpy.broadcast_arrays(*given)
         except ValueError as error:
             raise InputError(str(error)) from None
         self.shape = spread[0].shape if spread else ()
         self.size, self.numpy = int(numpy.prod(self.shape)), numpy
-        self.also, self.inputs = (
-            spread[: len(also)],
-            dict(zip(arrays, spread[len(also) :], strict=True)),
-        )
+        self.inputs = dict(zip(arrays, spread, strict=True))
         # Python reads a double's shortest digits quickest. Hex is exact for the other types too.
         style = "shortest" if self.dtype.itemsize == 8 else "hex"
         notation = Notation(float=f"binary{8 * self.dtype.itemsize}", style=style)
