@@ -3,9 +3,9 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from . import options as shared
+from .defaults import typed
 from .options import Command, option
 
 
@@ -32,14 +32,13 @@ def golden(
     Example:
       exactbeta golden cdf --count 8 --seed 1 --format csv
     """
+    from exactbeta.formats.writing.layouts import layout_for
     from exactbeta.jobs.golden.golden import golden
 
     layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
-    if output and not (format or layout["template"]):
-        from exactbeta.formats.writing.layouts import format_for
-
-        format = format_for(output)  # before the work, in case it is unknown
-    table = golden(*shared.partition(arguments), **shared.with_progress(options))
+    layout_for(output, format, **layout)  # before the work, in case it is refused
+    options = shared.with_progress({"jobs": None} | typed(options))
+    table = golden(*shared.partition(arguments), **options)
     shared.emit(table, output, format, layout)
 
 
@@ -104,9 +103,7 @@ def audit(
     from exactbeta.formats.writing.files import check_distinct
 
     check_distinct(options["baseline"], options["rows"], plot)
-    for name in ("count", "seed"):  # the library must know whether they were asked for
-        if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
-            del options[name]
+    options |= typed({name: options.pop(name) for name in ("count", "seed")})
     on_failure = shared.tell if keep_going else None
     result = audit(
         expression,

@@ -258,15 +258,13 @@ def emit(
     layout: dict[str, Any],
     plot: str | None = None,
 ) -> None:
-    from exactbeta.formats.writing.files import write_text
-    from exactbeta.formats.writing.layouts import Layout, render
+    from exactbeta.formats.writing.files import check_distinct, write_text
+    from exactbeta.formats.writing.layouts import layout_for, render
     from exactbeta.running.rows import held
 
-    if output is None:
-        chosen = Layout(format or "text", **layout)
-        chosen = chosen._replace(comments=chosen.comments and chosen.format != "text")
-    else:
-        chosen = table.layout_for(output, format, **layout)
+    if output is not None:
+        check_distinct(table.source, output)
+    chosen = layout_for(output, format, **layout)
     if not chosen.comments or chosen.template:
         note_engine(table.evaluator.calculator.engine)
     rows = held(table.long_rows(), "a plotted table") if plot else None

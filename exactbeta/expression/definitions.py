@@ -1,8 +1,8 @@
 """The pieces that `--define` names."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, clip
@@ -26,13 +26,38 @@ class Definition(NamedTuple):
         return f"{self.name}{head}={self.text}"
 
 
-Definitions: TypeAlias = Mapping[str, Definition]
-NO_DEFINITIONS: Definitions = {}
+class Definitions(dict[str, Definition]):
+    """Definitions by name. Reading `definitions[name]` counts as a use, and nothing else does."""
+
+    def __init__(self, is_stored: bool = False) -> None:
+        self.is_stored = is_stored  # they serve a stored file, which must open as it always has
+        self._used: set[str] = set()
+
+    def __getitem__(self, name: str) -> Definition:
+        self._used.add(name)
+        return super().__getitem__(name)
+
+    def unused(self) -> Iterator[str]:
+        """A message for each definition that nothing has used so far."""
+        for name in self:
+            if name not in self._used:
+                yield f"the definition of '{name}' is given but not used"
+
+    def check_used(self) -> None:
+        """To be called once every expression and grid is parsed."""
+        if not self.is_stored:
+            for message in self.unused():
+                raise InputError(message)
 
 
-def definitions_of(texts: str | Iterable[str]) -> Definitions:
-    """From `NAME=EXPR` and `NAME(ARGS)=EXPR`."""
-    found: dict[str, Definition] = {}
+NO_DEFINITIONS = Definitions()
+
+
+def definitions_of(texts: str | Iterable[str], is_stored: bool = False) -> Definitions:
+    """From `NAME=EXPR` and `NAME(ARGS)=EXPR`. `Definitions` are passed on, with their uses."""
+    if isinstance(texts, Definitions):
+        return texts
+    found = Definitions(is_stored)
     for text in [texts] if isinstance(texts, str) else texts:
         match = re.fullmatch(rf"({NAME}) ?(?:\(([^()]+)\))? ?= ?(.+)", " ".join(text.split()))
         if match is None:

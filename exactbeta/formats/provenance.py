@@ -15,6 +15,9 @@ _TITLE = "exactbeta table"
 _LISTS = ("define", "column", "grid")  # in comments, one line for each entry
 _LINE = re.compile(r"#\s*([a-z][a-z0-9 -]*?)\s*:\s*(.*)", re.IGNORECASE)
 ENGINE_NOTES = {"ball": "ball (proven)", "mpmath": "mpmath (unproven)"}
+# A float table with this key has rounded the arguments of `binomial` that are not whole. One
+# without it has kept them exact. Its cells cannot tell which, since both may be written as 100.1.
+REAL_COUNTS = "real counts"
 
 Provenance = dict[str, Any]
 

@@ -9,11 +9,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
 
+from exactbeta.expression.definitions import definitions_of
 from exactbeta.formats.reading.row_file import read_lines, read_whole
 from exactbeta.formats.writing import escaping
 from exactbeta.formats.writing.files import write_text
 from exactbeta.formats.writing.layouts import Content, Layout, format_for, layout_for, render
-from exactbeta.running.options import RunOptions
+from exactbeta.running.calculator import within
+from exactbeta.running.options import RunOptions, running_of
 from exactbeta.support.errors import ExactBetaError, InputError, choose, clip, located
 
 from .tables.table import Table, table
@@ -89,10 +91,10 @@ class _Entry:
         self.source = _inside(folder, keys.pop("from")) if "from" in keys else None
         self.content: Table | Content
         self.notes: list[str] = []
+        definitions = definitions_of(keys.pop("define", ()), is_stored=True)
+        keys |= {"define": definitions, "on_no_effect": self.notes.append}
         if kind == "table":
-            self.content = table(
-                source=self.source, on_no_effect=self.notes.append, **keys, **running
-            )
+            self.content = table(source=self.source, **keys, **running)
             self.notes += self.content.notes
         elif kind == "golden":
             from .golden.golden import golden
@@ -101,7 +103,9 @@ class _Entry:
         else:
             from .asymptotics.expansion import coefficient_table
 
-            self.content = coefficient_table(keys["laws"], keys["order"])
+            timeout = running_of(running).timeout
+            self.content = within(timeout, coefficient_table, keys["laws"], keys["order"])
+        self.notes += definitions.unused()
         self.preview: list[list[str]] = []
         self.length = 0
 
@@ -151,7 +155,7 @@ def build(
 ) -> list[Path]:
     """Write every table that `folder`/tables.toml lists, and return their paths.
 
-    `on_note` is told of a key that has no effect, and of a prior that came from a file.
+    `on_note` is told of a key or a definition that has no effect, and of a prior from a file.
     """
     manifest = os.path.join(folder, "tables.toml")
     root = Path(os.path.realpath(folder))

@@ -27,8 +27,6 @@ from .rows import INVALID, REFUSED, Block, Row
 
 # Many cells are tried at once only where the cost of a cell's own loop would show.
 _BATCH_BITS = 600
-# Beside counts, a float that is so many sixteenths is written plainly too, as 2.5 is.
-_PLAIN_PARTS = 16
 
 
 class Failed(list[str]):
@@ -74,7 +72,9 @@ class Evaluator:
         calculator: Calculator,
         budget: int = limits.BUDGET,
         keep_going: bool = False,
+        round_real_counts: bool = True,
     ) -> None:
+        """A real count is an argument that is usually whole but need not be, as in `binomial`."""
         if not columns:
             raise InputError("give at least one column, as in: table 'beta(a,b)' a=1..3 b=1/2")
         self.columns, self.names, self.notation = columns, names, notation
@@ -83,6 +83,8 @@ class Evaluator:
             leaf for column in columns for leaf in count_leaves(column.term) if type(leaf) is str
         }
         self.strict_counts = {name for column in columns for name in _strict_counts(column.term)}
+        if not round_real_counts:
+            self.strict_counts = self.counts
         for column in columns:
             check_bound(column.term, names)
             if notation.float:
@@ -94,10 +96,12 @@ class Evaluator:
         return vars(self) | {"_last": {}}
 
     def check_used(self, names: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
+        """Each of these variables must be used, and each definition. The grids must be parsed."""
         used = {*elsewhere, *(name for column in self.columns for name in variables(column.term))}
         for name in names:
             if name not in used:
                 raise InputError(f"the variable '{name}' is given but not used")
+        self.columns[0].definitions.check_used()
 
     def is_count(self, name: str, value: Term) -> bool:
         """Whether this value is a count, which is never rounded to a float."""
@@ -105,16 +109,14 @@ class Evaluator:
             return False
         return name in self.strict_counts or value.q == 1
 
-    def _is_plain(self, name: str, value: Term, float_format: str) -> bool:
-        """Whether a value is kept, and written, as it would be without a float format."""
-        if name not in self.counts or type(value) is not fmpq:
-            return False
-        is_short = (value * _PLAIN_PARTS).q == 1 and FLOATS[float_format].holds(value)
-        return is_short or self.is_count(name, value)
+    @property
+    def rounds_real_counts(self) -> bool:
+        """Whether some variable is kept where it is whole, and rounded to a float elsewhere."""
+        return bool(self.notation.float and self.counts - self.strict_counts)
 
     def _input(self, name: str, value: Term) -> tuple[Term, str]:
         """A value as the columns see it, and as it is written."""
-        if self.notation.float is None or self._is_plain(name, value, self.notation.float):
+        if self.notation.float is None or self.is_count(name, value):
             return value, spell(value) if type(value) is fmpq else printer.text(value)
         lattice = FLOATS[self.notation.float]
         if type(value) is fmpq:

@@ -47,6 +47,11 @@ def running_of(options: Mapping[str, Any]) -> Running:
     running = Running(**options)
     if running.jobs is not None:
         whole_number("jobs", running.jobs, 1, 1024)
+    if running.scheduler is not None:
+        if options.get("jobs") is not None:
+            raise InputError("--jobs has no effect with --scheduler, whose cluster has its workers")
+        if running.executor is not None:
+            raise InputError("give a scheduler or an executor, not both")
     if running.timeout is not None:
         check_timeout(running.timeout)
     return running

@@ -1,11 +1,13 @@
 """An option that would have no effect is an error."""
 
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import exactbeta as xb
+from exactbeta.running.options import running_of
 
 EVAL, TABLE = "eval gamma x=3", "table gamma x=3"
 
@@ -98,3 +100,34 @@ def test_a_manifest_still_builds_with_a_note(cli):
     assert (result.status, "[[table]] 1: --digits has no effect" in result.err) == (0, True)
     assert Path("t.csv").read_text().endswith("\n3,2\n")
     assert xb.verify("t.csv").ok
+
+
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("golden gamma --count 1 --no-comments", "--no-comments has no effect"),
+        ("golden gamma --count 1 --template $x --format csv", "--format has no effect"),
+        ("golden beta a=2 b=2*a --seed 0", "--seed has no effect"),
+        ("audit sqrt(x) x=2 --against math:sqrt --seed 1", "--seed has no effect"),
+    ],
+)
+def test_options_of_sampled_rows(cli, line, words):
+    result = cli(*line.split())
+    assert (result.status, result.out, words in result.err) == (2, "", True)
+
+
+def test_a_seed_needs_something_to_choose(cli):
+    assert cli("golden", "beta", "a=2", "b=1,3", "--seed", 1, "--count", 2).status == 0
+    assert cli("golden", "beta", "a=2", "b=3", "--count", 2).status == 0
+    entry = 'file = "g.csv"\ncolumns = "gamma"\ngrids = "x=3"\ncount = 1\nseed = 1\n'
+    Path("tables.toml").write_text(f"[[golden]]\n{entry}")
+    result = cli("build", ".")
+    assert result.status == 0 and "--seed has no effect" in result.err
+
+
+def test_a_scheduler_stands_alone():
+    with pytest.raises(xb.InputError, match="--jobs has no effect with --scheduler"):
+        running_of({"scheduler": "cluster", "jobs": 1})
+    with ThreadPoolExecutor(1) as threads, pytest.raises(xb.InputError, match="not both"):
+        running_of({"scheduler": "cluster", "executor": threads})
+    assert running_of({"scheduler": "cluster", "jobs": None}).scheduler == "cluster"

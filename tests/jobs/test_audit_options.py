@@ -68,3 +68,9 @@ def test_only_the_default_limit_falls_after_a_hang():
     assert (default.seconds(), stated.seconds()) == (0.2, 7)
     default.slowest = 0.25
     assert default.seconds() == 5
+
+
+def test_grids_may_be_an_iterator():
+    seen = []
+    xb.audit("1*x", lambda x: seen.append(x) or x, iter(["x=3..4"]), count=9)
+    assert len(seen) == 9 and all(3 <= x <= 4 for x in seen)

@@ -71,8 +71,20 @@ def test_whole_arguments_of_binomial_are_counts():
     assert (n, value) == ("16777217", "1.0")
 
 
-def test_a_stored_table_of_real_binomials_verifies():
-    assert xb.verify(ROOT / "tests/stored/binomial-real-arguments.csv").ok
+@pytest.mark.parametrize("name", ["real-arguments", "exact-reals", "rounded-reals"])
+def test_a_stored_table_of_real_binomials_verifies(name):
+    assert xb.verify(ROOT / f"tests/stored/binomial-{name}.csv").ok
+
+
+def test_a_table_states_whether_it_rounded_real_counts():
+    """At exactly 100.1, binomial(n,2) is 4959.955; at the double it is a float lower."""
+    text = xb.table("binomial", ["n=100.1", "k=2"], float="binary64").text("csv")
+    double = Fraction(100.1)
+    assert text.endswith(f"100.1,2,{float(double * (double - 1) / 2)}\n")
+    Path("rounded.csv").write_text(text)
+    Path("exact.csv").write_text(text.replace("# real counts: rounded\n", ""))
+    assert xb.verify("rounded.csv").ok
+    assert "expected 4959.955" in xb.verify("exact.csv").faults[0]
 
 
 def test_an_input_that_feeds_a_count_is_a_float_too():

@@ -1,6 +1,7 @@
 """A timeout binds all that a command computes."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -45,3 +46,13 @@ def test_results_come_back_whole():
     assert expansion.latex() == r"\frac{1}{n} + O\left(n^{-2}\right)"
     result = xb.check(lambda n: 1 / (n + 1), {"n": [9, 99]}, order=1, timeout=60)
     assert result and result.fraction == -1 and "1/(n+1)" in result.text("csv")
+
+
+def test_the_expansions_of_a_build():
+    entry = '[[expansions]]\nfile = "e.csv"\nlaws = "{}"\norder = 1\n'
+    Path("tables.toml").write_text(entry.format(f"abs({SLOW})/n"))
+    with pytest.raises(xb.Refused, match="timeout"):
+        xb.build(".", timeout=0.05)
+    Path("tables.toml").write_text(entry.format("3/(n+1)"))
+    xb.build(".", timeout=60)
+    assert Path("e.csv").read_text().endswith("3/(n+1),1,3\n")

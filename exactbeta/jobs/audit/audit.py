@@ -16,7 +16,7 @@ from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.formats.reading.opening import cell_values
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.files import check_distinct
-from exactbeta.jobs.golden.golden import GoldenTable, Sampler, to_sample
+from exactbeta.jobs.golden.golden import SEED_WITHOUT_EFFECT, GoldenTable, Sampler, to_sample
 from exactbeta.jobs.tables.sources import file_rows, open_source, prior_notes
 from exactbeta.running.batches import run
 from exactbeta.running.calculator import Calculator
@@ -145,7 +145,8 @@ def audit(
     >>> audit("log_gamma(x)", math.lgamma, "x=3..100", count=50, max_error=10).failures
     0
     """
-    running, pairs, definitions = running_of(options), assignments(grids), definitions_of(define)
+    running, pairs = running_of(options), assignments(grids)
+    definitions = definitions_of(define, is_stored=baseline is not None)
     expression = as_text(expression)
     allowed, notes = error_limit(max_error), list[str]()
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
@@ -194,13 +195,15 @@ def audit(
         )
     else:
         notation = Notation(float=float or "binary64")
-        evaluator, bounds = to_sample(expression, grids, definitions, notation, calculator)
+        evaluator, bounds = to_sample(expression, pairs, definitions, notation, calculator)
     if search and not movable(evaluator, bounds):
         raise InputError("--search has no effect here: every variable is a count, or is pinned")
     file = None if rows is None else RowsFile(rows, evaluator)
     subject = Subject(against, evaluator, notes) if is_function else None
     if listed is None:
         sampler = Sampler(evaluator, bounds, seed, regimes, bool(subject and subject.is_narrower))
+        if used["--seed"] is not None and sampler.is_pinned:
+            raise InputError(SEED_WITHOUT_EFFECT)
         table = GoldenTable(sampler, _SAMPLED_ROWS if count is None else count, running)
         listed, total = _sampled(table), table.length
 

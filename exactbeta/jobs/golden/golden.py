@@ -1,6 +1,6 @@
 """Golden values: seeded inputs that break implementations, with results right to the last bit."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Unpack
 
 from exactbeta.api.symbols import Expression
@@ -37,6 +37,7 @@ from .roles import COUNTS, has_twins, possible_regimes, roles_of
 from .sampling import ATTEMPTS, Sample
 from .zeros import move_to_zero
 
+SEED_WITHOUT_EFFECT = "--seed has no effect here, since every variable is pinned to one value"
 _DULL = {"0.0", "0x0p+0", "1.0", "0x1p+0", "inf"}
 # Exact 0s, 1s and overflows deserve tests too, so one row in so many takes what comes first.
 _UNPICKED, _UNPICKED_AT_ENDPOINTS = 10, 4
@@ -89,6 +90,12 @@ class Sampler:
                     f"the regime {regime} does not apply here; those that do: {', '.join(others)}"
                 )
         self.regimes = list(dict.fromkeys(asked))
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether every variable has a single value, so that nothing is left to chance."""
+        single = {name for name, x in self.grids.items() if len(x.items) == 1 and not x.has_range}
+        return single >= self.roles.keys()
 
     def _check_reach(self, grid: Grid) -> None:
         """Draws without a value are made again, which must not clip a grid in silence."""
@@ -204,13 +211,13 @@ def written_variables(column: Column) -> list[str]:
 
 def to_sample(
     columns: Expression | Iterable[Expression],
-    grids: Grids,
+    pairs: Sequence[tuple[str, str]],
     definitions: Definitions,
     notation: Notation,
     calculator: Calculator,
 ) -> tuple[Evaluator, list[Grid]]:
     """The columns with all their variables left to a sampler, and the grids that limit it."""
-    pairs, texts = assignments(grids), as_list(columns)
+    texts = as_list(columns)
     gridded = [name for name, _ in pairs]
     parsed = [Column(text, gridded, definitions) for text in texts]
     if any(column.exact for column in parsed):
@@ -239,14 +246,16 @@ def golden(
     *,
     define: str | Iterable[str] = (),
     count: int = 1000,
-    seed: int = 0,
+    seed: int | None = None,
     regimes: str | Iterable[str] = (),
     engine: str = "ball",
+    on_no_effect: Callable[[str], None] | None = None,
     **options: Unpack[TableOptions],
 ) -> Table:
     """`count` rows of float inputs, taken from each regime in turn, with their rounded values.
 
     A grid pins a variable (`a=1/2`), lists its values, or bounds it (`a=1..100`).
+    `seed` is 0 unless given. If it has no effect it raises, or `on_no_effect` takes the message.
 
     >>> golden("beta", count=2, seed=1, regimes="whole").header
     ['regime', 'a', 'b', 'beta']
@@ -254,5 +263,11 @@ def golden(
     options["float"] = options.get("float") or "binary64"
     notation, running = split_options(options)
     calculator = Calculator.of(running, engine)
-    evaluator, bounds = to_sample(columns, grids, definitions_of(define), notation, calculator)
-    return GoldenTable(Sampler(evaluator, bounds, seed, regimes), count, running)
+    pairs, definitions = assignments(grids), definitions_of(define)
+    evaluator, bounds = to_sample(columns, pairs, definitions, notation, calculator)
+    sampler = Sampler(evaluator, bounds, 0 if seed is None else seed, regimes)
+    if seed is not None and sampler.is_pinned:
+        if on_no_effect is None:
+            raise InputError(SEED_WITHOUT_EFFECT)
+        on_no_effect(SEED_WITHOUT_EFFECT)
+    return GoldenTable(sampler, count, running)

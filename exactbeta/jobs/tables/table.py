@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from exactbeta.api.real import Real
 from exactbeta.expression.definitions import definitions_of
-from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
+from exactbeta.formats.provenance import ENGINE_NOTES, REAL_COUNTS, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, layout_for, render
 from exactbeta.quantities import FUNCTIONS
@@ -71,6 +71,8 @@ class Table:
         self.source = source  # a file not to write over
 
         self.provenance: Provenance = describe(evaluator.columns, grids, evaluator.notation)
+        if evaluator.rounds_real_counts:
+            self.provenance[REAL_COUNTS] = "rounded"
         self.provenance["engine"] = ENGINE_NOTES[evaluator.calculator.engine]
         self._grids, self._rows = grids, listed
         self.length = count_rows(grids) if listed is None else None
@@ -151,17 +153,12 @@ class Table:
             frame[name] = frame[name].map(_nearest_float)
         return frame
 
-    def layout_for(self, path: Path, format: str | None, **layout: Unpack[LayoutOptions]) -> Layout:
-        from exactbeta.formats.writing.files import check_distinct
-
-        check_distinct(self.source, path)
-        return layout_for(path, format, **layout)
-
     def write(self, path: Path, format: str | None = None, **layout: Unpack[LayoutOptions]) -> None:
         """Write a file, in the format of its extension. On any failure it is left as it was."""
-        from exactbeta.formats.writing.files import write_text
+        from exactbeta.formats.writing.files import check_distinct, write_text
 
-        write_text(path, render(self.content(), self.layout_for(path, format, **layout)))
+        check_distinct(self.source, path)
+        write_text(path, render(self.content(), layout_for(path, format, **layout)))
 
     def plot(self, path: Path) -> None:
         """Draw the columns against the variable that takes the most values."""

@@ -224,14 +224,15 @@ def verify(
     stated = provenance.read(file)
     is_listed = "sha256" in stated
     try:
-        definitions = definitions_of(stated.get("define", ()))
+        definitions = definitions_of(stated.get("define", ()), is_stored=True)
         pairs = [text.partition("=")[::2] for text in stated["grid"]]
         grids = [] if is_listed else parse_grids(pairs, (), definitions, running.timeout)
         names = [grid.name for grid in grids]
         if is_listed:
             names = [*map(check_name, stated.get("variables", "").split())]
         columns = [Column(text, names, definitions) for text in stated["column"]]
-        evaluator = Evaluator(columns, names, provenance.notation_of(stated), calculator)
+        notation, is_rounded = provenance.notation_of(stated), provenance.REAL_COUNTS in stated
+        evaluator = Evaluator(columns, names, notation, calculator, round_real_counts=is_rounded)
         total = provenance.count(stated, "rows") if is_listed else count_rows(grids)
         pivot = Pivot(stated["pivot"], evaluator) if "pivot" in stated else None
     except InputError as error:
