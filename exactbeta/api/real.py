@@ -22,12 +22,17 @@ from .arguments import is_number, to_term
 if TYPE_CHECKING:
     from fractions import Fraction
 
+    import gmpy2
+    import mpmath
+
+    from exactbeta.arithmetic.exact.forms import Value
+
 
 Argument: TypeAlias = str | SupportsFloat  # an expression, a number of any library, or a Real
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[["Real", Argument], "Real"]:
-    def method(self: "Real", other: Argument) -> Any:
+    def method(self: "Real", other: Argument) -> Any:  # a Real, or NotImplemented
         if not is_number(other):
             return NotImplemented
         left, right = self.term, to_term(other)
@@ -113,7 +118,7 @@ class Real:
 
     def mpf(
         self, digits: int | None = None, round: str = "nearest", *, engine: str = "ball"
-    ) -> Any:
+    ) -> "mpmath.mpf":
         """An `mpmath.mpf`, correctly rounded to the bits of `digits` digits (default: mp.dps)."""
         import mpmath
 
@@ -122,7 +127,7 @@ class Real:
             bits = mpmath.libmp.dps_to_prec(whole_number("digits", digits, 1, limits.DIGITS))
         return mpmath.mp.make_mpf(self._raw_mpf(bits, round, engine))
 
-    def _mpmath_(self, prec: int, rounding: str) -> Any:
+    def _mpmath_(self, prec: int, rounding: str) -> "mpmath.mpf":
         import mpmath
 
         modes = {"n": "nearest", "f": "down", "c": "up", "d": "zero", "u": "away"}
@@ -253,7 +258,7 @@ class ClosedForm(Real):
 
     __slots__ = ("_value",)
 
-    def __init__(self, term: Term, value: Any) -> None:
+    def __init__(self, term: Term, value: "Value") -> None:
         self.term, self._value = term, value
 
     def __str__(self) -> str:
@@ -263,7 +268,7 @@ class ClosedForm(Real):
 
     __repr__ = __str__
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Real.exact, (Real(self.term), limits.MAX_BUDGET)
 
     def latex(self) -> str:
@@ -280,9 +285,11 @@ class ClosedForm(Real):
         """Whether the form is a plain fraction."""
         return isinstance(self, _RationalForm)
 
-    def mpq(self) -> Any:
+    def mpq(self) -> "gmpy2.mpq":
         """The value as a `gmpy2.mpq`, if the form is a fraction."""
-        if not self.is_rational:
+        from exactbeta.arithmetic.exact.forms import Form
+
+        if isinstance(self._value, Form):
             raise InputError(f"the closed form is not a fraction: {clip(str(self))}")
         return self._value
 
@@ -302,11 +309,11 @@ class _RationalForm(ClosedForm):
 
     @property
     def numerator(self) -> int:
-        return int(self._value.numerator)
+        return int(self.mpq().numerator)
 
     @property
     def denominator(self) -> int:
-        return int(self._value.denominator)
+        return int(self.mpq().denominator)
 
-    def __mpq__(self) -> Any:
-        return self._value
+    def __mpq__(self) -> "gmpy2.mpq":
+        return self.mpq()

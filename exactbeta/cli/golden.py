@@ -35,7 +35,7 @@ def golden(
     from exactbeta.formats.writing.layouts import layout_for
     from exactbeta.jobs.golden.golden import golden
 
-    layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
+    layout = shared.take_layout(options)
     layout_for(output, format, **layout)  # before the work, in case it is refused
     options = shared.with_progress({"jobs": None} | typed(options))
     table = golden(*shared.partition(arguments), **options)

@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 import click
 
@@ -12,13 +12,18 @@ from exactbeta.support import option_values
 from exactbeta.support.limits import BUDGET
 
 if TYPE_CHECKING:
+    from exactbeta.formats.writing.layouts import LayoutOptions
     from exactbeta.jobs.tables.table import Table
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
 _ASSIGNMENT = re.compile(r"\s*\w+\s*=")
 _SHORT_WITH_VALUE = re.compile(r"-j\d+|-o\S+\.[a-z]+")
-LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf", "latex_labels")
+_LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf", "latex_labels")
+
+
+class _Decorator(Protocol):
+    def __call__(self, function: F, /) -> F: ...
 
 
 class Command(click.Command):
@@ -34,7 +39,7 @@ class Command(click.Command):
             is_value = not is_value and arg in names and not names[arg].is_flag
         return super().parse_args(ctx, shielded)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         source, output, plot = map(ctx.params.get, ("source", "output", "plot"))
         if output == "-":
             ctx.params["output"] = None
@@ -51,7 +56,7 @@ def complete_names(ctx: click.Context, param: click.Parameter, incomplete: str) 
     return [name for name in QUANTITIES if name.startswith(incomplete)]
 
 
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def _together(*decorators: _Decorator) -> _Decorator:
     def apply(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -231,6 +236,11 @@ def with_progress(options: dict[str, Any], to_stdout: bool = False) -> dict[str,
     return options | {"progress": sys.stderr.isatty() and not (to_stdout and sys.stdout.isatty())}
 
 
+def take_layout(options: dict[str, Any]) -> "LayoutOptions":
+    """Remove the options that say how a table is written, and return them."""
+    return cast("LayoutOptions", {key: options.pop(key) for key in _LAYOUT_KEYS})
+
+
 def note_engine(engine: str) -> None:
     if engine != "ball":
         tell("note: the mpmath engine's digits are unproven")
@@ -255,7 +265,7 @@ def emit(
     table: "Table",
     output: str | None,
     format: str | None,
-    layout: dict[str, Any],
+    layout: "LayoutOptions",
     plot: str | None = None,
 ) -> None:
     from exactbeta.formats.writing.files import check_distinct, write_text

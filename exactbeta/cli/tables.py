@@ -46,7 +46,7 @@ def table(
     from exactbeta.formats.writing.layouts import layout_for
     from exactbeta.jobs.tables.table import table
 
-    layout = {key: options.pop(key) for key in shared.LAYOUT_KEYS}
+    layout = shared.take_layout(options)
     layout_for(output, format, **layout)  # before the work, in case it is refused
     options = shared.with_progress({"jobs": None} | typed(options), not output)
     result = table(*shared.partition(arguments), header=names, **options)

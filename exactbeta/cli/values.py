@@ -66,6 +66,7 @@ def evaluate(
         raise InputError("--group has no effect with --style hex")
     grids = parse_grids(assignments(given), (), definitions)
     evaluator.check_used(values, (name for grid in grids for name in grid.uses))
+    definitions.check_used()
     size = None if group is None else whole_number("the group size", group, 1, 100)
     result = evaluator.cell(column, evaluator.inputs(values)[0])
     if latex or size:

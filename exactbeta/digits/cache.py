@@ -4,14 +4,13 @@
 """
 
 import hashlib
-from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from exactbeta.expression.binders import Binder
 from exactbeta.expression.terms import Node, Term, fold
 from exactbeta.kernels.balls import plus_minus
-from exactbeta.primitives.offset import Offset
+from exactbeta.primitives.offset import Enclosure, Offset
 from exactbeta.support.work import extra_bits
 
 from . import store as disk
@@ -43,16 +42,19 @@ def key_for(term: Term) -> str:
     return f"{REVISION}:{_digest_of(term)}"
 
 
-def _encode(value: Any) -> str:
+def _encode(value: Enclosure) -> str:
     """anchor + middle +- radius, as six hexadecimal numbers."""
-    anchor, ball = (value, arb(0)) if type(value) is fmpq else (fmpq(0), value)
-    if type(value) is Offset:
+    if isinstance(value, Offset):
         anchor, ball = value.anchor, value.rest
+    elif isinstance(value, fmpq):
+        anchor, ball = value, arb(0)
+    else:
+        anchor, ball = fmpq(0), value
     parts = (anchor.p, anchor.q, *ball.mid().man_exp(), *ball.rad().man_exp())
     return " ".join(f"{int(part):x}" for part in parts)
 
 
-def _decode(text: str) -> Any:
+def _decode(text: str) -> Enclosure:
     p, q, middle, exponent, radius, radius_exponent = (int(part, 16) for part in text.split())
     if not middle and not radius:
         return fmpq(p, q)
@@ -61,7 +63,7 @@ def _decode(text: str) -> Any:
     return Offset(fmpq(p, q), ball) if p else ball
 
 
-def load(key: str) -> Any:
+def load(key: str) -> Enclosure | None:
     """The stored enclosure, or None."""
     text = disk.read(key)
     try:
@@ -70,5 +72,5 @@ def load(key: str) -> Any:
         return None
 
 
-def save(key: str, enclosure: Any) -> None:
+def save(key: str, enclosure: Enclosure) -> None:
     disk.write(key, _encode(enclosure))

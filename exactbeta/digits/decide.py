@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from flint import arb, ctx
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.expression.evaluation import Cell, evaluate
+from exactbeta.expression.evaluation import Instance, evaluate
 from exactbeta.expression.terms import Node, Term, descendants
 from exactbeta.kernels.balls import magnitude
 from exactbeta.primitives.offset import Enclosure, collapsed
@@ -22,7 +22,7 @@ from .rounding import Lattice, Rounded
 if TYPE_CHECKING:
     from exactbeta.arithmetic.mp.arithmetic import Mpmath
 
-Subject: TypeAlias = Term | Cell  # a bound term, or a prepared one with its variables' values
+Subject: TypeAlias = Term | Instance  # a bound term, or a prepared one with its variables' values
 _SIGN = Lattice(10, 2)
 _GUARD = 20  # about one value in a million needs a second attempt
 
@@ -33,10 +33,10 @@ def first_precision(lattice: Lattice) -> int:
 
 
 def _term(subject: Subject) -> Term:
-    return subject.term() if type(subject) is Cell else subject
+    return subject.term() if type(subject) is Instance else subject
 
 
-class _Search:
+class _Attempts:
     """The attempts at one value."""
 
     __slots__ = ("enclosure", "form", "known", "lattice", "second", "subject")
@@ -164,12 +164,12 @@ class _Search:
 def decide(subject: Subject, lattice: Lattice, engine: str = "ball", cache: bool = True) -> Rounded:
     """A value, correctly rounded to a lattice. Raises `Refused` otherwise."""
     if not cache or engine != "ball" or os.environ.get("EXACTBETA_CACHE") == "off":
-        return _Search(subject, lattice, engine).run()
+        return _Attempts(subject, lattice, engine).run()
     # Cheap values never touch the disk. A column's next cell is likely to cost what its last did.
-    column = subject.prepared if type(subject) is Cell else None
+    column = subject.prepared if type(subject) is Instance else None
     if column is None or not column.is_costly:
         try:
-            return _Search(subject, lattice, engine).run(limits.WORTH_STORING)
+            return _Attempts(subject, lattice, engine).run(limits.WORTH_STORING)
         except Postponed:
             spend(0)  # the caller's own ceiling may be the one that was met
     from . import cache as disk
@@ -180,10 +180,10 @@ def decide(subject: Subject, lattice: Lattice, engine: str = "ball", cache: bool
         rounded = None if stored is None else lattice.round(stored)
         is_costly = True
         if rounded is None:
-            search = _Search(subject, lattice, engine)
-            rounded, is_costly = search.run(), WORK.spent > limits.WORTH_STORING
-            if is_costly and isinstance(search.enclosure, Enclosure):
-                disk.save(key, search.enclosure)
+            attempts = _Attempts(subject, lattice, engine)
+            rounded, is_costly = attempts.run(), WORK.spent > limits.WORTH_STORING
+            if is_costly and isinstance(attempts.enclosure, Enclosure):
+                disk.save(key, attempts.enclosure)
     if column is not None:
         column.is_costly = is_costly
     return rounded

@@ -19,6 +19,7 @@ import diskcache
 from exactbeta.support import limits
 from exactbeta.support.cache_warning import report
 from exactbeta.support.errors import InputError
+from exactbeta.support.work import V
 
 _SETTINGS = diskcache.DEFAULT_SETTINGS | {
     "size_limit": limits.CACHE_BYTES,
@@ -116,7 +117,7 @@ def _remove(path: Path) -> None:
         (path / name).unlink(missing_ok=True)
 
 
-def _use(action: Callable[[_Database], Any]) -> Any:
+def _use(action: Callable[[_Database], V]) -> V | None:
     """The action's result, or None if the cache is off or fails."""
     path = folder()
     if path is None:

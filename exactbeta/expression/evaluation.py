@@ -109,7 +109,7 @@ class Prepared:
 
 
 @final
-class Cell(NamedTuple):
+class Instance(NamedTuple):
     """A prepared term with the values of its variables."""
 
     prepared: Prepared
@@ -119,7 +119,7 @@ class Cell(NamedTuple):
         return bind(self.prepared.term, self.values)
 
 
-def evaluate(subject: Term | Cell, ar: Arithmetic[N]) -> N:
+def evaluate(subject: Term | Instance, ar: Arithmetic[N]) -> N:
     """The value of a bound term, or of a cell."""
     if type(subject) is Node:
         if subject.checked:
@@ -128,7 +128,7 @@ def evaluate(subject: Term | Cell, ar: Arithmetic[N]) -> N:
         known: Known[N] = {}
         _compute([*descendants(subject), subject], ar, known)
         return known[subject]
-    if type(subject) is Cell:
+    if type(subject) is Instance:
         return subject.prepared.value(ar, subject.values)
     if type(subject) is str:
         raise _no_value(subject)

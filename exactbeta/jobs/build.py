@@ -38,7 +38,7 @@ _OURS = re.compile(
 )
 
 
-def _checked(entry: Any, keys: Mapping[str, type], required: Iterable[str]) -> dict[str, Any]:
+def _checked(entry: object, keys: Mapping[str, type], required: Iterable[str]) -> dict[str, Any]:
     if not isinstance(entry, dict):
         raise InputError("each entry must be a table of keys, as under [[table]]")
     for key, value in entry.items():
@@ -79,7 +79,7 @@ def _check_replaceable(path: Path) -> None:
 
 
 class _Entry:
-    def __init__(self, kind: str, entry: Any, folder: Path, running: RunOptions) -> None:
+    def __init__(self, kind: str, entry: object, folder: Path, running: RunOptions) -> None:
         required = ("file", "laws", "order") if kind == "expansions" else ("file", "columns")
         keys = dict(_checked(entry, _COMMON | _KINDS[kind], required))
         self.name, self.description = keys.pop("file"), keys.pop("description", "")

@@ -16,7 +16,7 @@ from exactbeta.support.errors import InputError, Refused, Stopped, clip, require
 from exactbeta.support.work import Postponed, V, scope
 
 from .options import Running
-from .rows import Block
+from .rows import RowBlock
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -31,7 +31,7 @@ _SURPRISE = 1e6  # nominal microseconds at which a batch turns out to hold costl
 
 
 class _Source(Generic[R]):
-    """Items in batches of any number of rows. A `Block` counts for its rows, and can be cut."""
+    """Items in batches of any number of rows. A `RowBlock` counts for its rows, and can be cut."""
 
     def __init__(self, items: Iterable[R]) -> None:
         self.items, self.held = iter(items), deque[R]()
@@ -42,11 +42,11 @@ class _Source(Generic[R]):
             item: Any = self.held.popleft() if self.held else next(self.items, self)
             if item is self:
                 break
-            if type(item) is Block and len(item.places) > size:
+            if type(item) is RowBlock and len(item.places) > size:
                 self.held.appendleft(item.part(size, None))  # type: ignore[arg-type]
                 item = item.part(0, size)
             batch.append(item)
-            left -= len(item.places) if type(item) is Block else 1
+            left -= len(item.places) if type(item) is RowBlock else 1
         return batch
 
 

@@ -1,9 +1,8 @@
 """Rows of inputs to rows of cells."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -12,7 +11,7 @@ from exactbeta.digits.decide import first_precision
 from exactbeta.digits.notation import FLOATS, Notation
 from exactbeta.expression import printer
 from exactbeta.expression.binders import all_nodes, count_leaves
-from exactbeta.expression.evaluation import Cell, Prepared
+from exactbeta.expression.evaluation import Instance, Prepared
 from exactbeta.expression.parser import check_bound, parse_constant
 from exactbeta.expression.terms import Term, bind, variables
 from exactbeta.primitives.protocol import Infinity
@@ -23,7 +22,7 @@ from exactbeta.support.work import scope
 
 from .calculator import Calculator
 from .columns import Column, to_float
-from .rows import INVALID, REFUSED, Block, Row
+from .rows import INVALID, REFUSED, Row, RowBlock
 
 # Many cells are tried at once only where the cost of a cell's own loop would show.
 _BATCH_BITS = 600
@@ -50,6 +49,21 @@ def _strict_counts(term: Term) -> set[str]:
             if domain.whole and not domain.real_too:
                 found.update(variables(argument))
     return found
+
+
+def _joined(batch: Iterable[RowBlock | Row]) -> Iterator[RowBlock | Row]:
+    """With consecutive rows joined in blocks. Only a row with a problem stays alone."""
+    waiting: list[Row] = []
+    for item in batch:
+        if isinstance(item, Row) and not item.problem:
+            waiting.append(item)
+            continue
+        if waiting:
+            yield RowBlock.of(waiting)
+            waiting = []
+        yield item
+    if waiting:
+        yield RowBlock.of(waiting)
 
 
 class _Inputs(NamedTuple):
@@ -92,16 +106,14 @@ class Evaluator:
         self.prepared = {c: Prepared(c.term, names[-1] if names else None) for c in columns}
         self._last: dict[str, _Inputs] = {}  # an inner grid comes round again and again
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_last": {}}
 
     def check_used(self, names: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
-        """Each of these variables must be used, and each definition. The grids must be parsed."""
         used = {*elsewhere, *(name for column in self.columns for name in variables(column.term))}
         for name in names:
             if name not in used:
                 raise InputError(f"the variable '{name}' is given but not used")
-        self.columns[0].definitions.check_used()
 
     def is_count(self, name: str, value: Term) -> bool:
         """Whether this value is a count, which is never rounded to a float."""
@@ -136,8 +148,8 @@ class Evaluator:
             texts.append(text)
         return seen, texts
 
-    def subject(self, column: Column, values: Mapping[str, Term]) -> Cell:
-        return Cell(self.prepared[column], values)
+    def subject(self, column: Column, values: Mapping[str, Term]) -> Instance:
+        return Instance(self.prepared[column], values)
 
     def cell(self, column: Column, values: Mapping[str, Term]) -> str:
         if column.exact:
@@ -160,20 +172,20 @@ class Evaluator:
         self._last[name] = found = _Inputs(given, seen, texts, Vector.of_rationals(seen))
         return found
 
-    def _at_once(self, column: Column, inputs: Mapping[str, _Inputs], count: int) -> list[Any]:
-        """A first attempt at a column's cells, all together. None stands for each that is left."""
+    def _at_once(self, column: Column, inputs: Mapping[str, _Inputs], count: int) -> list[str]:
+        """A first attempt at a column's cells, all together. Each that is left is empty."""
         prepared, lattice = self.prepared[column], self.notation.lattice
         numbers = {name: x.number for name, x in inputs.items() if x.number is not None}
         is_plain = self.calculator.engine == "ball" and not (
             self.calculator.timeout or column.exact
         )
         if not is_plain or len(numbers) < len(inputs) or lattice.bits() > _BATCH_BITS:
-            return [None] * count
+            return [""] * count
         with scope(first_precision(lattice)):
             values = each(prepared.whole, numbers, count, limits.WORTH_STORING)
-            return self.notation.write_each(values)
+            return [cell or "" for cell in self.notation.write_each(values)]
 
-    def _completed(self, place: str, values: Mapping[str, Term], cells: list[Any]) -> list[str]:
+    def _completed(self, place: str, values: Mapping[str, Term], cells: list[str]) -> list[str]:
         errors = []
         for index, column in enumerate(self.columns, len(self.names)):
             try:
@@ -186,28 +198,26 @@ class Evaluator:
                     break
         return Failed(cells, errors) if errors else cells
 
-    def _block(self, block: Block) -> list[list[str]]:
+    def _block(self, block: RowBlock) -> list[list[str]]:
         inputs = {name: self._block_inputs(name, block.values[name]) for name in self.names}
         cells = [self._at_once(column, inputs, len(block.places)) for column in self.columns]
         rows = [*map(list, zip(*(x.texts for x in inputs.values()), *cells, strict=True))]
         if not all(map(all, cells)):
             for index, row in enumerate(rows):
-                if None in row:
+                if "" in row:
                     values = {name: x.seen[index] for name, x in inputs.items()}
                     rows[index] = self._completed(block.place(index), values, row)
                     if type(rows[index]) is Failed and not self.keep_going:
                         return rows[: index + 1]
         return rows
 
-    def __call__(self, batch: Sequence[Block | Row]) -> list[list[str]]:
+    def __call__(self, batch: Sequence[RowBlock | Row]) -> list[list[str]]:
         """The rows' cells: the inputs, then the values."""
         rows: list[list[str]] = []
-        items: Any
-        for kind, items in groupby(batch, lambda x: Block if type(x) is Block else bool(x.problem)):
-            if kind is True:
-                cells = [INVALID] * (len(self.names) + len(self.columns))
-                rows += [Failed(cells, [InputError(f"{x.place}: {x.problem}")]) for x in items]
+        for item in _joined(batch):
+            if isinstance(item, RowBlock):
+                rows += self._block(item)
             else:
-                for block in items if kind is Block else [Block.of([*items])]:
-                    rows += self._block(block)
+                cells = [INVALID] * (len(self.names) + len(self.columns))
+                rows.append(Failed(cells, [InputError(f"{item.place}: {item.problem}")]))
         return rows

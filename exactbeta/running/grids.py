@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -24,10 +24,10 @@ from exactbeta.support.literals import spell
 
 from .calculator import within
 from .progressions import Progression, just_inside, length_of
-from .rows import Block, Row
+from .rows import Row, RowBlock
 
 # {"n": "1..10", "p": [0.5, "1/3"]} or ["n=1..10", "p=0.5,1/3"]
-Grids: TypeAlias = Mapping[str, Any] | Iterable[str] | str
+Grids: TypeAlias = Mapping[str, object] | Iterable[str] | str
 
 # Rows in a block: enough to repay a pass over the expression, and few enough to stay in the cache.
 _SHORTEST_BLOCK, _LONGEST_BLOCK = 40, 2000
@@ -237,7 +237,7 @@ class Grid:
         return None if self.has_range else len(self.items)
 
 
-def _parts(value: Any) -> Iterator[Term]:
+def _parts(value: object) -> Iterator[Term]:
     if isinstance(value, str):
         yield check_commas(value)
     elif isinstance(value, range) and value:
@@ -325,10 +325,10 @@ def count_rows(grids: Sequence[Grid]) -> int | None:
     return count and seen
 
 
-def grid_blocks(grids: Sequence[Grid]) -> Iterator[Block]:
+def grid_blocks(grids: Sequence[Grid]) -> Iterator[RowBlock]:
     """The grids' rows. A long run of the last grid is one block, in which the rest stay put."""
     if not grids:
-        yield Block(range(1, 2), {})
+        yield RowBlock(range(1, 2), {})
         return
     *outer, inner = grids
     kept = [*inner.values({})] if not inner.uses and inner.length({}) <= _LONGEST_BLOCK else None
@@ -342,10 +342,10 @@ def grid_blocks(grids: Sequence[Grid]) -> Iterator[Block]:
             if (after := first + len(columns[inner.name])) > limits.ROWS + 1:
                 raise InputError(f"a table must have at most {limits.ROWS} rows")
             if after - first >= _SHORTEST_BLOCK:
-                yield Block(range(first, after), dict(columns))
+                yield RowBlock(range(first, after), dict(columns))
                 first, columns = after, defaultdict(list)
     if columns:
-        yield Block(range(first, first + len(columns[inner.name])), dict(columns))
+        yield RowBlock(range(first, first + len(columns[inner.name])), dict(columns))
 
 
 def grid_rows(grids: Sequence[Grid]) -> Iterator[Row]:

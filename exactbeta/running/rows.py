@@ -21,20 +21,20 @@ class Row(NamedTuple):
 
 
 @final
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """Consecutive rows, as a list of values for each variable."""
 
     places: range | list[str]  # the rows' numbers, or where they came from
     values: dict[str, list[Term]]
 
     @classmethod
-    def of(cls, rows: Sequence[Row]) -> "Block":
+    def of(cls, rows: Sequence[Row]) -> "RowBlock":
         values = {name: [row.values[name] for row in rows] for name in rows[0].values}
         return cls([row.place for row in rows], values)
 
-    def part(self, start: int, stop: int | None) -> "Block":
+    def part(self, start: int, stop: int | None) -> "RowBlock":
         values = {name: column[start:stop] for name, column in self.values.items()}
-        return Block(self.places[start:stop], values)
+        return RowBlock(self.places[start:stop], values)
 
     def place(self, index: int) -> str:
         place = self.places[index]

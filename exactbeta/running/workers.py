@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, NoReturn
+from typing import IO, NoReturn
 
 from exactbeta.support import cache_warning
 from exactbeta.support.errors import Stopped
@@ -139,7 +139,7 @@ _local = threading.local()
 atexit.register(vars(_local).clear)
 
 
-def call_within(seconds: float, function: Callable[..., V], *args: Any) -> V:
+def call_within(seconds: float, function: Callable[..., V], *args: object) -> V:
     """function(*args) in this thread's own worker. Raises `Stopped` when the time is up."""
     if not hasattr(_local, "worker") or not _local.worker.is_usable:
         _local.worker = Worker()

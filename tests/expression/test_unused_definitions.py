@@ -22,6 +22,7 @@ from exactbeta.jobs.asymptotics.check import cases
         "table c*x --from in.csv",
         "golden c*x --count 2",
         "audit sqrt(x) x=1..c --against math:sqrt --count 2",
+        "audit sqrt(3*x) x=1,2 --against math:sqrt(c*x) --count 2",
         "audit c*x --from in.csv --against got --float binary64",
         "check c/n --claim 0 --error 1/n",
         "check 1/n --claim 0 --error c/n --timeout 60",

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
 
 from exactbeta.support.errors import InputError, clip
 
@@ -19,7 +18,7 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return found
 
 
-def _load(name: str, text: str, first_line: int = 1) -> Any:
+def _load(name: str, text: str, first_line: int = 1) -> object:
     """JSON with its numbers kept as the text that they were written in."""
     try:
         return json.loads(
@@ -38,7 +37,7 @@ class JsonRows(RowFile):
     def __init__(self, name: str, top: list[str], rest: Iterator[str], by_line: bool) -> None:
         super().__init__(name)
         self.skipped = 0  # records that are the header
-        self.records: Iterator[tuple[str, Any]]
+        self.records: Iterator[tuple[str, object]]
         if by_line:
             lines = ((n, line) for n, line in enumerate(chain(top, rest), 1) if line.strip())
             self.records = ((f"line {n}", _load(name, line.strip(), n)) for n, line in lines)
@@ -47,11 +46,11 @@ class JsonRows(RowFile):
             self.records = ((f"row {n}", row) for n, row in enumerate(rows, 1))
         first = list(islice(self.records, 1))
         if first and isinstance(top_row := first[0][1], dict) and [*top_row] == ["provenance"]:
-            self.provenance, first = first[0][1]["provenance"], list(islice(self.records, 1))
+            self.provenance, first = top_row["provenance"], list(islice(self.records, 1))
         self.first = first[0][1] if first else None
         self.records = chain(first, self.records)
 
-    def _document(self, document: Any) -> list[Any]:
+    def _document(self, document: object) -> Sequence[object]:
         if isinstance(document, dict):
             self.provenance = document.pop("provenance", None)
             inner = [document[key] for key in ("rows", "data", "columns") if key in document]

@@ -8,7 +8,6 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any
 
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, clip, suggestion
@@ -70,7 +69,7 @@ class RowFile(ABC):
         self.comments: list[str] = []  # those near the top
         self.absent: list[str] = []  # optional columns that no later row may bring in
         self.notes: list[str] = []  # for the user, about the rows that were read
-        self.provenance: Any = None  # that of a JSON file
+        self.provenance: object = None  # that of a JSON file
 
     @abstractmethod
     def find_header(self, required: Sequence[str], given: Sequence[str] | None = None) -> None:

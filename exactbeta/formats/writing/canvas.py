@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactbeta.api.real import Real
 from exactbeta.formats.reading.row_file import Path
@@ -12,6 +12,10 @@ from exactbeta.support.errors import choose, require
 from exactbeta.support.literals import number, significand
 
 from .files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 Signed = tuple[int, float]  # a sign, and log10 of the size
 
@@ -24,7 +28,7 @@ def check_target(path: Path) -> str:
 
 
 @contextmanager
-def panels(path: Path, count: int) -> Iterator[Sequence[Any]]:
+def panels(path: Path, count: int) -> Iterator[Sequence["Axes"]]:
     """Axes side by side, saved to `path` when the block ends. No window or global state is used."""
     kind = check_target(path)
     figure = require("matplotlib.figure", "plot").Figure(
@@ -63,14 +67,14 @@ def as_float(value: Signed | None) -> float:
     return math.nan if value is None or value[1] > 300 else value[0] * 10 ** value[1]
 
 
-def label_powers(axis: Any) -> None:
+def label_powers(axis: "Axis") -> None:
     """Mark an axis of base-10 logarithms with the numbers that they stand for."""
     ticker = require("matplotlib.ticker", "plot")
     axis.set_major_locator(ticker.MaxNLocator(7, integer=True))
     axis.set_major_formatter(ticker.FuncFormatter(lambda x, _: f"$10^{{{x + 0:g}}}$"))
 
 
-def coordinates(axis: Any, values: Sequence[Signed | None]) -> list[float]:
+def coordinates(axis: "Axis", values: Sequence[Signed | None]) -> list[float]:
     """Positions on `axis`, which becomes logarithmic if the values are positive and far apart."""
     known = [value for value in values if value is not None]
     sizes = [size for sign, size in known if sign]

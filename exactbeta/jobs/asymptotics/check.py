@@ -215,6 +215,7 @@ def _check(request: _Request, limit: str, notation: Notation, running: Running) 
     for_rows = calculator if approach.has_grid else calculator._replace(most=_LONGEST_VALUE)
     evaluator = Evaluator(columns, names, notation, for_rows)
     evaluator.check_used(names, [along, *(name for grid in grids for name in grid.uses)])
+    definitions.check_used()
     rows = _rows(grids, along, where)
     if not approach.has_grid:  # thirty rows, which may stop early, do not repay a pool
         running = running._replace(jobs=running.jobs or 1)

@@ -1,7 +1,8 @@
 """A check: the residual beside the claimed error term, and their ratio."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import (
@@ -12,11 +13,19 @@ from exactbeta.formats.writing.canvas import (
     signed_log,
 )
 
-if TYPE_CHECKING:
-    from .residuals import Check
+
+class Plotted(NamedTuple):
+    """What a picture shows of a check. The numbers that may pass a float's range are text."""
+
+    summary: str
+    along: str  # the variable that grows
+    error: str  # the claimed error term
+    points: Sequence[tuple[float, str]]  # ln n, and residual/error
+    error_sizes: Sequence[str]
+    constant: str | None  # the limit of residual/error, if it is known
 
 
-def plot_check(check: "Check", path: Path) -> None:
+def plot_check(check: Plotted, path: Path) -> None:
     xs = [log_n / math.log(10) for log_n, _ in check.points]
     ratios = [signed_log(ratio) or (0, -math.inf) for _, ratio in check.points]
     errors = [(signed_log(size) or (0, -math.inf))[1] for size in check.error_sizes]

@@ -200,9 +200,12 @@ class Check:
 
     def plot(self, path: Path) -> None:
         """Draw the residual beside the claimed error term, and their ratio."""
-        from .picture import plot_check
+        from .picture import Plotted, plot_check
 
-        plot_check(self, path)
+        plotted = Plotted(
+            self.summary, self.along, self.error, self.points, self.error_sizes, self.constant
+        )
+        plot_check(plotted, path)
 
     def __str__(self) -> str:
         return self.text()

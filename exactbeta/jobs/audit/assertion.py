@@ -1,6 +1,6 @@
 """One assertion for other projects' test suites."""
 
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from exactbeta.api.real import Argument
 from exactbeta.api.symbols import Expression
@@ -11,10 +11,15 @@ from .audit import error_limit
 from .findings import Audit
 from .judging import Judge
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from exactbeta.jobs.tables.arrays import Array, Dtype
+
 _FLOAT_TYPES = {"binary16": "float16", "binary32": "float32", "binary64": "float64"}
 
 
-def _judged_type(actual: Any, inputs: list[Any], stated: str | None) -> Any:
+def _judged_type(actual: "Array", inputs: list["ArrayLike"], stated: str | None) -> "Dtype":
     """The NumPy type whose ulps are counted. A result cannot make it coarser by being coarse."""
     numpy = require("numpy", "arrays")
     if actual.dtype.kind != "f":
@@ -23,22 +28,22 @@ def _judged_type(actual: Any, inputs: list[Any], stated: str | None) -> Any:
         dtype = numpy.dtype(_FLOAT_TYPES[choose("the float format", stated, _FLOAT_TYPES)])
         if actual.dtype.itemsize > dtype.itemsize:
             raise InputError(f"the values are {actual.dtype}, which {stated} does not hold")
-        return dtype
+        return cast("Dtype", dtype)
     # As in NumPy, a Python float takes the type of the arrays beside it.
     types = [exact_array(x).dtype for x in inputs if type(x) is not float]
     floats = [dtype for dtype in types if dtype.kind == "f"] or [numpy.float64]
-    return numpy.result_type(actual.dtype, *floats)
+    return cast("Dtype", numpy.result_type(actual.dtype, *floats))
 
 
 def assert_ulps(
-    actual: Any,
+    actual: "ArrayLike",
     expression: Expression,
     /,
     *,
     max_error: Argument = 1,
     max_scaled_error: Argument | None = None,
     float: str | None = None,
-    **arrays: Any,
+    **arrays: "ArrayLike",
 ) -> None:
     """Assert that each element of `actual` is within `max_error` ulps of the expression's value.
 

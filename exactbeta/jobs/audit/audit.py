@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, Unpack
+from typing import Unpack
 
 from flint import fmpq
 
@@ -106,7 +106,7 @@ def error_limit(error: Argument) -> fmpq:
 
 def audit(
     expression: Expression,
-    against: str | Callable[..., Any],
+    against: str | Callable[..., object],
     grids: Grids = (),
     *,
     define: str | Iterable[str] = (),
@@ -200,6 +200,7 @@ def audit(
         raise InputError("--search has no effect here: every variable is a count, or is pinned")
     file = None if rows is None else RowsFile(rows, evaluator)
     subject = Subject(against, evaluator, notes) if is_function else None
+    definitions.check_used()  # only now, since the call's arguments may use them
     if listed is None:
         sampler = Sampler(evaluator, bounds, seed, regimes, bool(subject and subject.is_narrower))
         if used["--seed"] is not None and sampler.is_pinned:

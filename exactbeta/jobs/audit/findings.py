@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from typing import Any
+from typing import Any, TypedDict
 
 from flint import arb, fmpq
 
@@ -10,13 +10,13 @@ from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
-from exactbeta.kernels.balls import identity, magnitude
+from exactbeta.kernels.balls import magnitude
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.support.errors import Refused, choose, clip
 from exactbeta.support.literals import literal, spell
 from exactbeta.support.work import scope
 
-from .judgement import Judgement, error_ball
+from .judgement import Judgement, error_ball, packed
 
 _BITS = 128
 _MOST_REGIMES = 100
@@ -51,6 +51,17 @@ def row_figures(judged: Judgement) -> list[str]:
     return [*judged.inputs, judged.got, judged.expected, *figures]
 
 
+class WorstRow(TypedDict):
+    place: str
+    regime: str | None
+    inputs: dict[str, str]
+    got: str
+    expected: str
+    error: str
+    condition: str | None
+    scaled_error: str | None
+
+
 class Tally:
     """Figures for a set of rows. Errors are strings, since they may exceed any float."""
 
@@ -60,10 +71,10 @@ class Tally:
         self.measured = 0  # rows that have a value on both sides
         self._largest = self._squares = arb(0)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Balls do not pickle."""
         return vars(self) | {
-            name: identity(vars(self)[name]) if vars(self)[name].is_finite() else None
+            name: packed(vars(self)[name]) if vars(self)[name].is_finite() else None
             for name in _BALLS
         }
 
@@ -87,7 +98,7 @@ class Tally:
             size = min(max(magnitude(error), 0), 64) if is_sized else 64
             self.histogram[None if judged.correct else size] += 1
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self) -> dict[str, int | str | None]:
         with scope(_BITS):
             mean_square = self._squares / max(self.measured, 1)
             rms = mean_square.nonnegative_part().sqrt() if self._largest.is_finite() else arb("inf")
@@ -177,7 +188,7 @@ class Audit(Tally):
         """The worst row that has a value."""
         return self._worst[0] if self._worst else None
 
-    def worst(self) -> list[dict[str, Any]]:
+    def worst(self) -> list[WorstRow]:
         """The rows with the largest scaled errors, then the first NaNs and exceptions."""
         with scope(_BITS):
             return [
@@ -220,7 +231,7 @@ class Audit(Tally):
         rows = []
         for name, tally in (*self.regimes.items(), ("all", self)):
             figures = tally.figures()
-            percent = spell(100 * literal(figures["share_correctly_rounded"])) + "%"
+            percent = spell(100 * literal(str(figures["share_correctly_rounded"]))) + "%"
             cells = ("-" if figures[key] is None else str(figures[key]) for key in keys)
             rows.append([clip(name), str(tally.rows), percent, *cells])
         parts = [f"{self.expression} against {self.against}, in {self.unit}\n\n"]
@@ -253,7 +264,9 @@ class Audit(Tally):
         """Draw how the errors are distributed, by regime."""
         from .picture import plot_audit
 
-        plot_audit(self, path)
+        tallies = [*self.regimes.items(), ("all", self)]
+        histograms = [(name, tally.histogram) for name, tally in tallies]
+        plot_audit(histograms, f"{self.against}\nerrors in {self.unit}", path)
 
     def __str__(self) -> str:
         return self.text()

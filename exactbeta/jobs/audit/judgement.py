@@ -1,12 +1,13 @@
 """What is found of one row."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from flint import arb
-
-from exactbeta.kernels.balls import identity
+from flint import arb, fmpz
 
 RAISED = "raised "  # begins the value of a row on which the function under test raised
+
+# A ball as it travels between processes: its midpoint and radius, as mantissas and exponents.
+Packed: TypeAlias = tuple[tuple[fmpz, fmpz], tuple[fmpz, fmpz]]
 
 
 class Judgement(NamedTuple):
@@ -18,8 +19,8 @@ class Judgement(NamedTuple):
     expected: str = ""
     correct: bool = False
     failed: bool | None = True  # None if the error is too close to the limit to tell
-    error: Any = None  # `identity` of a ball; None if the error is infinite or has no meaning
-    condition: Any = None  # likewise; it is found only for a row whose error is too large
+    error: Packed | None = None  # None if the error is infinite or has no meaning
+    condition: Packed | None = None  # likewise; it is found only for a row whose error is too large
     shorter: bool = False  # it fails, but would be right in a column of fewer digits
 
     def scaled(self) -> arb:
@@ -30,10 +31,12 @@ class Judgement(NamedTuple):
 
     def infinite(self, same: bool) -> "Judgement":
         """Where either side is infinite, the error is nothing or everything."""
-        return self._replace(
-            correct=same, failed=not same, error=identity(arb(0)) if same else None
-        )
+        return self._replace(correct=same, failed=not same, error=packed(arb(0)) if same else None)
 
 
-def error_ball(error: Any) -> arb:
+def packed(ball: arb) -> Packed:
+    return ball.mid().man_exp(), ball.rad().man_exp()
+
+
+def error_ball(error: Packed | None) -> arb:
     return arb("inf") if error is None else arb(*error)

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from exactbeta.digits.decide import sign_of
 from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice, Rounded
 from exactbeta.expression.terms import Term, bind, operate
-from exactbeta.kernels.balls import HALF, identity, plus_minus
+from exactbeta.kernels.balls import HALF, plus_minus
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.rows import Row
@@ -21,21 +21,22 @@ from exactbeta.support.literals import number, significand
 from exactbeta.support.work import scope
 
 from .conditioning import Conditioning
-from .judgement import RAISED, Judgement
+from .judgement import RAISED, Judgement, packed
 from .regressions import against_baseline
 
+_Claimed: TypeAlias = Infinity | tuple[fmpq, int, int]  # count * base^place
 _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counted
 
 
-def _scaled(m: Any, base: int, exponent: int) -> Term:
-    return operate("*", fmpq(m), operate("^", fmpq(base), fmpq(exponent)))
+def _scaled(m: fmpq, base: int, exponent: int) -> Term:
+    return operate("*", m, operate("^", fmpq(base), fmpq(exponent)))
 
 
 class _Error(NamedTuple):
-    """How far a finite claim, count * base^place, lies from the value of a term."""
+    """How far a finite claim, units * base^place, lies from the value of a term."""
 
     term: Term
-    count: Any
+    units: fmpq
     base: int
     place: int
     distance: arb
@@ -48,7 +49,7 @@ class _Error(NamedTuple):
         ball = self.ball(unit)
         if ball > bound or ball <= bound:
             return bool(ball > bound)
-        gap = operate("abs", operate("-", self.term, _scaled(self.count, self.base, self.place)))
+        gap = operate("abs", operate("-", self.term, _scaled(self.units, self.base, self.place)))
         try:
             return sign_of(operate("-", gap, _scaled(bound, self.base, unit))) > 0
         except Refused:
@@ -72,12 +73,12 @@ class Judge:
         if judged.failed is False or judged.error is None:
             return judged
         if (condition := self._conditioning(values)) is not None:
-            judged = judged._replace(condition=identity(condition))
+            judged = judged._replace(condition=packed(condition))
         if (most := self.max_scaled_error) is None or (scaled := judged.scaled()) > most:
             return judged
         return judged._replace(failed=False if scaled <= most else None)
 
-    def _claimed(self, got: str) -> tuple[Any, int, Lattice]:
+    def _claimed(self, got: str) -> tuple[_Claimed, int, Lattice]:
         """The value as Infinity or (m, base, e), its bits, and what it should be rounded to."""
         notation = self.evaluator.notation
         infinity = Infinity(-1 if "-" in got else 1) if got in ("inf", "-inf") else None
@@ -85,7 +86,7 @@ class Judge:
             if (exact := infinity or number(got)) is not None:
                 negative, m, exponent = notation.lattice.round_exact(exact)
                 side = -1 if negative else 1
-                value = Infinity(side) if m is None else (side * m, 2, exponent)
+                value: _Claimed = Infinity(side) if m is None else (fmpq(side * m), 2, exponent)
                 return value, notation.lattice.bits(), notation.lattice
         elif infinity:
             return infinity, 64, Lattice(10, 15)
@@ -95,7 +96,7 @@ class Judge:
             length = lattice.digits or len(digits) + place - (lattice.least or 0)
             if length > limits.DIGITS:
                 raise InputError(f"the value would have over {limits.DIGITS} digits, {clip(got)}")
-            count = number("-" * negative + (digits or "0"))
+            count = fmpq(fmpz("-" * negative + (digits or "0")))
             return (count, 10, place), 4 * max(length, len(digits)), lattice
         wanted = "a number" if notation.float else "a decimal number"
         raise InputError(f"the value must be {wanted}, got '{clip(got)}'")
@@ -135,7 +136,7 @@ class Judge:
         if base == 2:
             unit = {None: lattice.greatest, 0: lattice.least}.get(rounded[1], rounded[2]) or 0
             wanted = -(rounded[1] or 0) if rounded[0] else rounded[1]
-            correct = rounded[1] is not None and (count, place) == (wanted, rounded[2])
+            correct = rounded[1] is not None and count == wanted and place == rounded[2]
         else:
             unit = lattice.least or 0
             if lattice.digits:
@@ -147,7 +148,7 @@ class Judge:
         return judged._replace(
             correct=correct,
             failed=failed,
-            error=identity(error.ball(unit)),
+            error=packed(error.ball(unit)),
             shorter=bool(is_shorter),
         )
 

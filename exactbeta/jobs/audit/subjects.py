@@ -25,6 +25,7 @@ from exactbeta.running.columns import to_float
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import InputError, Stopped, clip
+from exactbeta.support.work import V
 
 from .calls import CALL, known_pairs, steps_of
 from .judgement import RAISED
@@ -51,31 +52,32 @@ def _printing_to_stderr() -> Iterator[None]:
 
 
 @cache
-def _load(module: str, path: str) -> Callable[..., Any]:
+def _load(module: str, path: str) -> Callable[..., object]:
     sys.path.append(os.getcwd())  # last, so that a file here cannot stand in for a library
     try:
         with _printing_to_stderr():
-            function: Any = reduce(getattr, path.split("."), import_module(module))
+            function: object = reduce(getattr, path.split("."), import_module(module))
     except (Exception, SystemExit) as error:  # someone else's module may raise anything
         raise InputError(f"cannot load {module}:{path}: {clip(str(error), 200)}") from None
     finally:
         sys.path.pop()
     if not callable(function):
         raise InputError(f"{module}:{path} is not a function")
-    return cast(Callable[..., Any], function)
+    return cast(Callable[..., object], function)
 
 
 def _preload(module: str, path: str) -> None:
     _load(module, path)
 
 
+_Function = Callable[..., object] | tuple[str, str]  # itself, or its module and path
 # An attribute, and the keyword and value of each argument of its call, if it is called.
-_Call = tuple[str, list[tuple[str | None, Any]] | None]
+_Call = tuple[str, Sequence[tuple[str | None, V]] | None]
 
 
-def _run(function: Any, calls: Sequence[_Call]) -> Any:
+def _run(function: _Function, calls: Sequence[_Call[object]]) -> object:
     """A function that is named by its module and path can be found by a child process."""
-    value = _load(*function) if isinstance(function, tuple) else function
+    value: Any = _load(*function) if isinstance(function, tuple) else function
     for index, (attribute, given) in enumerate(calls):
         value = getattr(value, attribute) if index else value
         if given is not None:
@@ -85,7 +87,7 @@ def _run(function: Any, calls: Sequence[_Call]) -> Any:
     return value
 
 
-def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
+def _takes_by_name(function: Callable[..., object], names: Sequence[str]) -> bool:
     """Whether it has a parameter for each variable. One out of place among others is an error."""
     try:
         parameters = inspect.signature(function).parameters.values()
@@ -103,7 +105,7 @@ def _takes_by_name(function: Callable[..., Any], names: Sequence[str]) -> bool:
     return False
 
 
-def _float_type(format: str) -> Callable[[float], Any]:
+def _float_type(format: str) -> Callable[[float], object]:
     """NumPy chooses its code by its arguments' type. Without it, no function can be NumPy's."""
     if format in ("binary16", "binary32"):
         with suppress(ImportError):
@@ -111,7 +113,7 @@ def _float_type(format: str) -> Callable[[float], Any]:
     return float
 
 
-def _outcome(call: Callable[[], Any], notation: Notation) -> tuple[str, str]:
+def _outcome(call: Callable[[], object], notation: Notation) -> tuple[str, str]:
     """What the call gave, rounded to the format, and the name of its NumPy type."""
     try:
         with warnings.catch_warnings(action="ignore"), _printing_to_stderr():
@@ -140,7 +142,7 @@ class Subject:
     """A callable or MODULE:FUNCTION(ARGS). It gets floats of the format, and ints for counts."""
 
     def __init__(
-        self, against: str | Callable[..., Any], evaluator: Evaluator, notes: list[str]
+        self, against: str | Callable[..., object], evaluator: Evaluator, notes: list[str]
     ) -> None:
         self.evaluator, self.notes, self.format = evaluator, notes, evaluator.notation.float or ""
         if self.format == "binary128":
@@ -152,7 +154,7 @@ class Subject:
             assert match is not None
             module, path, written = match.groups()
             loaded = _load(module, path)
-            self.function: Any = module, path
+            self.function: _Function = module, path
             self.patience = Patience(timeout, partial(_preload, module, path))
         elif timeout is None:
             loaded = self.function = against
@@ -163,7 +165,7 @@ class Subject:
             )
         known = known_pairs(loaded)
         self.is_narrower = any(pair.is_narrower for pair in known)
-        self.calls: list[_Call]
+        self.calls: list[_Call[Term | int]]
         if written is not None:
             self.calls = self._calls(written, {name: name for name in evaluator.names})
         elif found := _known_arguments(known, evaluator.columns[0].term):
@@ -180,7 +182,7 @@ class Subject:
             self.calls = [("", [(name if by_name else None, name) for name in names])]
         self.float = _float_type(self.format)
 
-    def _calls(self, written: str, meanings: Mapping[str, Term]) -> list[_Call]:
+    def _calls(self, written: str, meanings: Mapping[str, Term]) -> list[_Call[Term | int]]:
         return [
             (attribute, given and [(key, self._parsed(text, meanings)) for key, text in given])
             for attribute, given in steps_of(written)
@@ -215,7 +217,7 @@ class Subject:
                 yield row
                 continue
             values = evaluator.inputs(row.values)[0]
-            calls = [
+            calls: list[_Call[object]] = [
                 (attribute, given and [(key, self._argument(x, values)) for key, x in given])
                 for attribute, given in self.calls
             ]

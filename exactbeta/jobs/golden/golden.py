@@ -265,6 +265,7 @@ def golden(
     calculator = Calculator.of(running, engine)
     pairs, definitions = assignments(grids), definitions_of(define)
     evaluator, bounds = to_sample(columns, pairs, definitions, notation, calculator)
+    definitions.check_used()
     sampler = Sampler(evaluator, bounds, 0 if seed is None else seed, regimes)
     if seed is not None and sampler.is_pinned:
         if on_no_effect is None:

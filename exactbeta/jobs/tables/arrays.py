@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import fmpq
 
@@ -15,8 +15,16 @@ from exactbeta.expression.terms import Term
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import Column
 from exactbeta.running.evaluator import Evaluator, Failed
-from exactbeta.running.rows import Block
+from exactbeta.running.rows import RowBlock
 from exactbeta.support.errors import InputError, require
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import ArrayLike, NDArray
+
+# The type of the elements is known only when an array comes.
+Array: TypeAlias = "NDArray[Any]"
+Dtype: TypeAlias = "numpy.dtype[Any]"
 
 _BLOCK = 2000  # elements that are tried together, as in a table
 
@@ -56,7 +64,7 @@ def _cells(given: Any) -> Any:
     return numpy.array([math.nan if is_missing else x for x, is_missing in values], object)
 
 
-def exact_array(given: Any) -> Any:
+def exact_array(given: "ArrayLike") -> Array:
     """As NumPy reads it, unless that would lose something.
 
     A range or a pandas object that no one NumPy type holds becomes an array of Python's numbers.
@@ -65,7 +73,7 @@ def exact_array(given: Any) -> Any:
     if numpy.ma.is_masked(given):
         raise InputError("an array must have no masked elements; fill them with NaN")
     try:
-        found = numpy.asarray(given)
+        found: Array = numpy.asarray(given)
     except ValueError:
         raise InputError("an array's rows must all have the same length") from None
     dtype = getattr(given, "dtype", None)
@@ -77,7 +85,8 @@ def exact_array(given: Any) -> Any:
         has_own_types = isinstance(given, range) or _is_pandas(given)
         is_plain = all(isinstance(x, int | float) for x in cells)
         if has_own_types and is_plain and (rounded or found.dtype.kind == "O"):
-            return numpy.array(cells, object).reshape(found.shape)
+            exact: Array = numpy.array(cells, object)
+            return exact.reshape(found.shape)
         if rounded:
             raise InputError(f"{rounded[0]} would be rounded beside the other numbers of its list")
     if found.dtype.kind not in "biuf" or found.dtype.itemsize > 8:
@@ -103,8 +112,8 @@ class Elements:
     def __init__(
         self,
         expression: Expression,
-        arrays: dict[str, Any],
-        dtype: Any,
+        arrays: Mapping[str, "ArrayLike"],
+        dtype: Dtype,
         kind: type[Evaluator],
     ) -> None:
         numpy, self.dtype = require("numpy", "arrays"), dtype
@@ -127,7 +136,7 @@ class Elements:
     def place(self, index: int) -> str:
         return f"element {[*map(int, self.numpy.unravel_index(index, self.shape))]}"
 
-    def blocks(self) -> Iterator[tuple[list[int], Block]]:
+    def blocks(self) -> Iterator[tuple[list[int], RowBlock]]:
         """The elements that have no NaN among their inputs, with their flat positions."""
         missing = sum((x != x for x in self.inputs.values()), self.numpy.zeros(self.shape))
         present = self.numpy.flatnonzero(missing == 0)
@@ -140,10 +149,10 @@ class Elements:
                 ]
                 for name, array in self.inputs.items()
             }
-            yield places.tolist(), Block([""] * len(places), values)
+            yield places.tolist(), RowBlock([""] * len(places), values)
 
 
-def array(expression: Expression, /, **arrays: Any) -> Any:
+def array(expression: Expression, /, **arrays: "ArrayLike") -> Array:
     """The expression at each element, correctly rounded to the arrays' own float type.
 
     The arrays are broadcast together, and no input is rounded. A NaN among the inputs gives a NaN.
@@ -152,10 +161,11 @@ def array(expression: Expression, /, **arrays: Any) -> Any:
     array([0.5       , 0.16666667, 0.05      ])
     """
     typed = (exact_array(x) for x in arrays.values() if type(x) is not float)
-    floats = [x.dtype for x in typed if x.dtype.kind == "f"] or [float]
-    dtype = require("numpy", "arrays").result_type(*floats)
+    floats = [x.dtype for x in typed if x.dtype.kind == "f"]
+    numpy = require("numpy", "arrays")
+    dtype = numpy.result_type(*floats) if floats else numpy.dtype(float)
     elements = Elements(expression, arrays, dtype, _Unwritten)
-    result = elements.numpy.full(elements.size, float("nan"), elements.dtype)
+    result: Array = elements.numpy.full(elements.size, float("nan"), elements.dtype)
     read = float if elements.dtype.itemsize == 8 else float.fromhex
     for places, block in elements.blocks():
         rows = elements.evaluator([block])

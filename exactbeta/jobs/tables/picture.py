@@ -1,12 +1,16 @@
 """A table's columns against one of its variables."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import coordinates, literal_text, panels, signed_log
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.rows import held
 from exactbeta.support.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.lines import Line2D
 
 _MOST_CURVES = 60
 
@@ -33,7 +37,8 @@ def plot_table(evaluator: Evaluator, rows: Iterable[list[str]], skip: int, path:
     with panels(path, 1) as [axes]:
         xs = coordinates(axes.xaxis, [signed_log(row[along]) for row in table])
         ys = coordinates(axes.yaxis, [signed_log(c) for row in table for c in row[len(names) :]])
-        lines, labels = list[object](), list[str]()
+        lines: list[Line2D] = []
+        labels: list[str] = []
         for offset, column in enumerate(columns):
             for given, indexes in curves.items():
                 indexes.sort(key=xs.__getitem__)

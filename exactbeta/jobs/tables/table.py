@@ -24,7 +24,7 @@ from exactbeta.running.grids import (
     parse_grids,
 )
 from exactbeta.running.options import Running, TableOptions, as_list, split_options
-from exactbeta.running.rows import INVALID, REFUSED, Block, Row
+from exactbeta.running.rows import INVALID, REFUSED, Row, RowBlock
 from exactbeta.support import limits
 from exactbeta.support.errors import ExactBetaError, InputError, clip, require
 
@@ -101,7 +101,7 @@ class Table:
         return chain.from_iterable(self._batches())
 
     def _batches(self) -> Iterator[list[list[str]]]:
-        items: Iterable[Block | Row] = (
+        items: Iterable[RowBlock | Row] = (
             grid_blocks(self._grids) if self._rows is None else self._rows
         )
         self.failures = {2: 0, 3: 0}
@@ -214,6 +214,7 @@ def table(
     read = [Column(text, names, definitions, exact) for text in texts]
     evaluator = Evaluator(read, names, notation, Calculator.of(running, engine), budget, keep_going)
     evaluator.check_used(names, (name for grid in parsed for name in grid.uses))
+    definitions.check_used()
     for message in without_effect(evaluator, given, has_inputs=True):
         if on_no_effect is None:
             raise InputError(message)
