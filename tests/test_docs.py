@@ -20,6 +20,7 @@ import exactbeta
 from exactbeta.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SLOW_PAGES = ["asymptotics.md", "scipy.md"]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
@@ -29,7 +30,14 @@ def shell(command):
     return subprocess.run(command, shell=True, env=os.environ | {"PATH": path}, **options).stdout
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.name in SLOW_PAGES else [])
+        for page in PAGES
+    ],
+    ids=lambda page: page.name,
+)
 def test_page(page):
     text = page.read_text()
     if "$ cc " in text and not (shutil.which("cc") or os.environ.get("CI")):

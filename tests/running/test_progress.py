@@ -52,3 +52,21 @@ def test_output_takes_the_lines_place():
 def test_nothing_is_drawn_without_a_terminal(cli, monkeypatch):
     monkeypatch.setattr(os, "fork", None)
     assert cli("eval", "1/4", "--digits", 2) == (0, "0.25\n", "")
+
+
+def test_a_progress_bar_on_a_terminal():
+    import fcntl
+    import pty
+    import struct
+    import termios
+
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
+    command = [*EXACTBETA, "table", "gamma", "x=1..1e7", "-o", "t.csv", "--jobs", "1"]
+    with subprocess.Popen(command, stderr=theirs) as parent:
+        shown = b""
+        while b"]" not in shown:
+            shown += os.read(ours, 200)
+        parent.kill()
+    os.close(ours), os.close(theirs)
+    assert b"/10000000 [" in shown

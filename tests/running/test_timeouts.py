@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from conftest import process
 
 import exactbeta as xb
 from exactbeta.running.grids import parse_grids
@@ -56,3 +57,11 @@ def test_the_expansions_of_a_build():
     Path("tables.toml").write_text(entry.format("3/(n+1)"))
     xb.build(".", timeout=60)
     assert Path("e.csv").read_text().endswith("3/(n+1),1,3\n")
+
+
+def test_timeout_ends_a_call_into_c():
+    args = ["digamma(x)", "7*x", "x=1/7", "--digits", 200000, "--timeout", 2]
+    result = process("table", *args, "--keep-going", "--format", "csv", timeout=60)
+    assert result.status == 3
+    assert result.out.endswith("1/7,refused,1." + "0" * 199999 + "\n")
+    assert "timeout of 2 s" in result.err

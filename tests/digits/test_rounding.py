@@ -133,3 +133,9 @@ def test_an_unknown_identity_is_refused_with_its_enclosure(cli):
     result = cli("eval", "gamma(1/6)*2^(1/3)*sqrt(pi)/gamma(1/3)^2-sqrt(3)")
     assert (result.status, result.out) == (3, "")
     assert "lies in [" in result.err and "+/-" in result.err
+
+
+def test_bfloat16():
+    """pi is 0x4049 in it."""
+    assert xb.Real("pi").binary("bfloat16", style="exact") == "3.140625"
+    assert xb.Real("3.4e38").binary("bfloat16") == "inf"

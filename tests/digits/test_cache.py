@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 from types import ModuleType
 
 import pytest
-from conftest import EXACTBETA, process
+from conftest import EXACTBETA, ROOT, process
+from processes import wait_for
 
 import exactbeta as xb
 from exactbeta.digits import cache, store
@@ -144,7 +146,7 @@ def test_keys_do_not_read_source_files(monkeypatch):
 
 def test_the_stored_encoding_is_still_read(monkeypatch):
     """If this fails, users lose their caches. Revision 1 keys could name two values."""
-    old_key, text = (Path(__file__).parent / "stored" / "cache_entry.txt").read_text().splitlines()
+    old_key, text = (ROOT / "tests/stored" / "cache_entry.txt").read_text().splitlines()
     value = xb.redundancy(3000, "1/3")
     answer, key = value.digits(290, cache=False), cache.key_for(value.term)
     assert key.partition(":")[0] == "3" != old_key.partition(":")[0]
@@ -207,7 +209,6 @@ def test_a_locked_cache(expected):
 @pytest.mark.parametrize("fault", ["read-only", "full", "a file"])
 def test_an_unusable_cache(fault, expected):
     import ctypes
-    import resource
 
     def restrict():
         if fault == "full":
@@ -250,3 +251,12 @@ def test_the_size_is_bounded(monkeypatch):
         store.write(str(index), "x" * (30_000 if index % 50 == 0 else 500))
     assert store.read("0") is None and store.read("1499")
     assert xb.cache_info().size < 500_000
+
+
+def test_a_rerun_reuses_what_was_computed(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("EXACTBETA_CACHE", str(tmp_path))
+    parent = start(*EXACTBETA, "table", "sum(floor(k/3), k=1..n)", "n=9000,1e8", "-o", "t.csv")
+    wait_for(lambda: xb.cache_info().entries)
+    parent.kill()
+    stored = cache.load(cache.key_for(xb.Real("sum(floor(k/3), k=1..9000)").term))
+    assert stored == sum(k // 3 for k in range(9001))

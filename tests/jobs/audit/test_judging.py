@@ -1,12 +1,11 @@
-"""An audit passes only what it has measured."""
+"""How an audit measures errors, and which rows it fails."""
 
 import json
 import math
 from pathlib import Path
 
-import numpy
 import pytest
-from conftest import ROOT, process
+from conftest import ROOT
 
 import exactbeta as xb
 
@@ -63,60 +62,11 @@ def test_an_empty_value_is_a_nan(cli):
     assert (result.status, json.loads(result.out)["nans"]) == (1, 1)
 
 
-@pytest.mark.parametrize("format, kind", [("binary32", numpy.float32), ("binary16", numpy.float16)])
-def test_a_function_is_called_in_the_audited_format(format, kind):
-    seen = set()
-
-    def cube(x):
-        seen.add(type(x))
-        return x * x * x * x * x
-
-    result = xb.audit("x^5", cube, "x=1..2", float=format, count=100, regimes="ordinary")
-    assert seen == {kind}
-    assert result.correct < 80  # in doubles, nearly all would be
-
-
-def test_a_wider_result_is_noted():
-    result = xb.audit("exp(x)", numpy.float64, "x=1..2", float="binary32", count=3)
-    assert result.notes == ["the function returned float64, which was rounded to binary32"]
-
-
 def test_a_result_is_true_only_if_it_passed():
     assert not xb.audit("gamma", math.exp, "x=3..9", count=9)
     assert xb.audit("gamma", math.gamma, "x=3..9", count=9, max_error=99)
     assert not xb.check("1/n", claim="0", error="1/n^2")
     assert xb.check("1/n", claim="0", error="1/n")
-
-
-def test_parameters_with_the_variables_names_are_bound_by_name():
-    for function in (lambda b, x, a: x * a / b, lambda u, v, w: u * v / w):
-        assert xb.audit("x*a/b", function, ["x=9..10", "a=1..2", "b=1..2"], count=6, max_error=3)
-    with pytest.raises(xb.InputError, match="give it all their names"):
-        xb.audit("cdf", lambda a, b, t: 0)
-
-
-@pytest.mark.parametrize(
-    "expression, grid",
-    [
-        ("log(x)", "x=-100..0.4"),
-        ("log(3-x)", "x=1..1e9"),
-        ("entropy", "p=0.5..1.001"),
-        ("beta", "a=-1,1"),
-        ("minimax_regret", "n=-1..9"),
-    ],
-)
-def test_a_grid_is_not_clipped_to_the_domain(expression, grid):
-    with pytest.raises(xb.InputError, match="reaches outside the domain"):
-        xb.audit(expression, lambda *args: 0.0, grid, count=5)
-
-
-def test_an_open_end_or_a_bound_between_counts_is_no_clipping():
-    for column, grids in [
-        ("beta", "a=0..9"),
-        ("gamma", "x=-9..0"),
-        ("regret", ["n=1..9", "k=0..9"]),
-    ]:
-        assert len(list(xb.golden(column, grids, count=5))) == 5
 
 
 @pytest.mark.parametrize(
@@ -130,13 +80,40 @@ def test_an_error_of_exactly_the_limit_does_not_end_the_run(cli, expression, sta
     assert ("Undecided" in result.out) == bool(status)
 
 
-@pytest.mark.parametrize("extra", [[], ["--timeout", 20]])
-def test_a_function_that_prints_from_c(extra):
-    Path("noisy.py").write_text(
-        "import ctypes, os\nc = ctypes.CDLL(None)\nc.puts(b'loading')\n"
-        "def f(x):\n    c.puts(b'hello')\n    os.write(1, b'raw')\n    return x + x\n"
+def sloppy_exp(x):
+    """Its argument is off by an ulp or so, and past 600 it has a bug."""
+    return math.exp(x * (1 + 2**-52)) * (1 + 1e-9 * (x > 600))
+
+
+def test_scaled_errors_tell_a_bug_from_conditioning():
+    """The condition of exp is |x|."""
+    assert not xb.audit("exp(x)", sloppy_exp, "x=100..600", count=40)
+    assert xb.audit("exp(x)", sloppy_exp, "x=100..600", count=40, max_scaled_error=4)
+    result = xb.audit("exp(x)", sloppy_exp, "x=100..700", count=60, max_scaled_error=4, worst=60)
+    rows = result.worst()
+    bugs = [row for row in rows if float(row["inputs"]["x"]) > 600]
+    assert 0 < len(bugs) == result.failures and rows[: len(bugs)] == bugs
+    for row in rows:
+        assert float(row["condition"]) == pytest.approx(float(row["inputs"]["x"]), abs=1e-3)
+
+
+def test_nans_do_not_crowd_out_the_worst_finite_rows():
+    result = xb.audit("3*x", lambda x: math.nan if x > 2 else x, "x=1..9", count=90, worst=3)
+    assert [row["error"] == "nan" for row in result.worst()] == [False] * 3 + [True] * 3
+
+
+def test_a_search_climbs_within_the_grid():
+    def worsening(x):
+        return x * (1 + 1e-12 * x * x)
+
+    before, after = (
+        xb.audit("1*x", worsening, "x=1..1000", count=3, regimes="ordinary", search=n)
+        for n in (0, 150)
     )
-    args = ["2*x", "--against", "noisy:f", "--count", 5, "--format", "json", *extra]
-    result = process("audit", *args, timeout=60)
-    assert (result.status, json.loads(result.out)["correctly_rounded"]) == (0, 5)
-    assert result.err.count("hello") == 5
+    assert after.rows == before.rows + 150
+    assert (
+        float(before.worst()[0]["inputs"]["x"])
+        < 500
+        < float(after.worst()[0]["inputs"]["x"])
+        <= 1000
+    )

@@ -44,7 +44,8 @@ def test_each_part_of_each_domain_is_drawn(name):
         regime = ("endpoints", "tiny", "ordinary")[seed % 3]
         sample = Sample(Draws(seed, FLOATS["binary64"]), regime, 0, roles, {}, usual=False)
         try:
-            missing = {(x, part) for x, part in missing if not PARTS[part][-1](sample[x])}
+            finite = {(x, part) for x, part in missing if type(sample[x]) is fmpq}
+            missing -= {(x, part) for x, part in finite if PARTS[part][-1](sample[x])}
         except DomainError:
             continue
         if not missing:

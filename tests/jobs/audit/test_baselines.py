@@ -2,6 +2,10 @@
 
 import math
 import os
+import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -144,3 +148,20 @@ def test_stored_baselines_open_whole():
     ]:
         with pytest.raises(xb.InputError, match="another expression or --float"):
             xb.audit(expression, root, baseline=path, float=format)
+
+
+def test_the_recipe_for_a_ci(cli):
+    """The two commands of docs/audit.md, on a function as it was and with a planted regression."""
+    page = (ROOT / "docs/audit.md").read_text()
+    record, gate = (shlex.split(x) for x in re.findall(r"^exactbeta (audit .*mylib.*)", page, re.M))
+
+    def run(command, source):
+        Path("mylib.py").write_text(f"import math\ndef log_gamma(x):\n    return {source}\n")
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "exactbeta", *command], capture_output=True
+        )
+        return done.returncode
+
+    assert run(record, "math.lgamma(x)") == 1  # it has large errors beside its zeros
+    assert run(gate, "math.lgamma(x)") == 0
+    assert run(gate, "math.lgamma(x) * (1 + 1e-14 * (50 < x < 60))") == 1

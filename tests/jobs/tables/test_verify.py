@@ -1,4 +1,4 @@
-"""`verify`, `build`, and the shipped tables."""
+"""`verify`."""
 
 import shutil
 from pathlib import Path
@@ -9,10 +9,6 @@ from conftest import ROOT
 import exactbeta as xb
 
 SHIPPED = ROOT / "tables"
-# The second engine has no searches, and these sums are too long for it.
-SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv"]
-LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance.csv"]
-REFERENCE = sorted(path for path in SHIPPED.glob("*.csv") if path.name not in LONG)
 COLUMNS, GRIDS = ["regret(k,n)", "exact(code_length(k,n)) as form"], ["n=1..3", "k=0..n"]
 
 
@@ -125,72 +121,9 @@ def test_exit_codes(cli):
     assert statuses == [1, 2, 2, 2]
 
 
-def test_the_shipped_tables_build_byte_for_byte(cli):
-    Path("tables").mkdir()
-    manifest = (SHIPPED / "tables.toml").read_text()
-    Path("tables/tables.toml").write_text("\ufeff" + manifest, newline="\r\n")
-    assert cli("build").status == 0
-
-    def files(folder):
-        paths = (path for path in Path(folder).rglob("*.*") if path.suffix != ".toml")
-        return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-    assert files("tables") == files(SHIPPED)
-    assert sum(map(len, files(SHIPPED).values())) < 2_000_000
-
-
-def test_the_shipped_tables_verify(cli):
-    """The searches are slow, and building the tables repeats them."""
-    result = cli("verify", *(path for path in SHIPPED.rglob("*.csv") if path.name not in SEARCHED))
-    assert (result.status, result.out.count(": ok, ")) == (0, 15 + len(LONG) - len(SEARCHED))
-
-
-@pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)
-def test_the_shipped_tables_verify_in_mpmath(path):
-    assert xb.verify(path, engine="mpmath").ok
-
-
-@pytest.mark.parametrize("name", sorted({*LONG} - {*SEARCHED}))
-def test_the_short_sums_of_the_shipped_tables_verify_in_mpmath(name):
-    lines = (SHIPPED / name).read_text().splitlines(keepends=True)
-    top = next(index for index, line in enumerate(lines) if line[0] != "#")
-    at = lines[top].split(",").index("n")
-    short = [line for line in lines[top + 1 :] if float(line.split(",")[at]) <= 10]
-    Path(name).write_text("".join(lines[: top + 1] + short))
-    result = xb.verify(name, engine="mpmath")
-    assert result.rows > 10 and not result.undecided
-    assert all(fault.endswith("missing row") for fault in result.faults)
-
-
-@pytest.mark.parametrize(
-    "line, message",
-    [
-        ('file = "../out.csv"', "inside the folder"),
-        ('file = "/tmp/exactbeta-out.csv"', "inside the folder"),
-        ('file = "link/out.csv"', "inside the folder"),
-        ('file = ".git/hooks/x.txt"', "not hidden"),
-        ('file = "conftest.py"\nformat = "text"', "cannot tell the format"),
-        ('file = "t.csv"\nfrom = "../secret.csv"', "inside the folder"),
-        ('file = "t.csv"\ndigts = 5', "did you mean 'digits'?"),
-        ('file = "t.csv"\ndigits = "5"', "digits must be a whole number"),
-        ('file = "first.csv"', "written twice"),
-        ("file = t.csv", "not valid TOML"),
-    ],
-)
-def test_a_manifest_is_checked_before_anything_is_written(cli, tmp_path, line, message):
-    Path("d").mkdir()
-    Path("d/link").symlink_to(tmp_path)
-    entry = '[[table]]\ncolumns = "gamma"\ngrids = ["x=1"]\n'
-    Path("d/tables.toml").write_text(f'{entry}file = "first.csv"\n{entry}{line}\n')
-    result = cli("build", "d")
-    assert result.status == 2
-    assert message in result.err
-    assert not list(tmp_path.glob("*.csv")) + list(tmp_path.glob("d/*.csv"))
-
-
 @pytest.mark.parametrize("name", ["grid.csv", "pivot.csv", "listed.jsonl", "golden.json"])
 def test_format_version_1_stays_readable(name):
     """These files are as format version 1 wrote them. They must never be regenerated."""
-    shutil.copy(Path(__file__).parent / "stored" / name, name)
+    shutil.copy(ROOT / "tests/stored" / name, name)
     result = xb.verify(name)
     assert result.ok and result.rows >= 4

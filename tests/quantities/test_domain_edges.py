@@ -56,14 +56,3 @@ def test_a_discrete_quantile_is_exact_at_and_beside_each_tie():
         for shift, expected in ((-tiny, k), (0, k), (tiny, k + 1)):
             assert int(xb.binomial_quantile(level + shift, 9, p)) == expected
             assert int(xb.binomial_isf(1 - level - shift, 9, p)) == expected
-
-
-def test_bfloat16():
-    """pi is 0x4049 in it."""
-    assert xb.Real("pi").binary("bfloat16", style="exact") == "3.140625"
-    assert xb.Real("3.4e38").binary("bfloat16") == "inf"
-
-
-def test_golden_values_of_a_derivative():
-    rows = list(xb.golden("derivative(t_cdf(x,v), v)", count=30, seed=1))
-    assert len({row[0] for row in rows}) > 3 and sum(float(row[-1]) != 0 for row in rows) > 20

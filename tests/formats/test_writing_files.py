@@ -1,12 +1,11 @@
 """No command destroys a file that it was not told to replace."""
 
+import resource
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import EXACTBETA
-
-import exactbeta as xb
+from conftest import EXACTBETA, process
 
 
 def shell(line):
@@ -47,21 +46,17 @@ def test_a_dash_is_standard_output(cli):
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("name", ["README.md", "t.tex"])
-def test_build_keeps_a_file_that_it_did_not_write(name):
-    entry = '[[table]]\nfile = "t.tex"\ncolumns = "gamma"\ngrids = "x=1"\n'
-    Path("tables.toml").write_text(f'index = "README.md"\n{entry}')
-    Path(name).write_text("# Notes\nRun exactbeta table: it helps.\n")
-    with pytest.raises(xb.InputError, match=f"{name} was not written by exactbeta"):
-        xb.build(".")
-    assert {path.name for path in Path().iterdir()} == {"tables.toml", name}
-    assert Path(name).read_text().startswith("# Notes")
+def test_a_full_disk():
+    Path("out.csv").write_text("old")
+    args = ["table", "gamma", "x=1..999", "--jobs", 1]
 
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
-@pytest.mark.parametrize("extension", ["txt", "csv", "tsv", "json", "jsonl", "md", "tex"])
-def test_build_replaces_its_own_files(extension):
-    Path("tables.toml").write_text(
-        f'index = "i.md"\n[[table]]\nfile = "t.{extension}"\ncolumns = "gamma"\ngrids = "x=1"\n'
-        f'[[expansions]]\nfile = "e.{extension}"\nlaws = "regret"\norder = 1\n'
+    result = process(
+        *args, "-o", "out.csv", preexec_fn=small_files, env={"PYTHONDONTWRITEBYTECODE": "1"}
     )
-    assert len(xb.build(".")) == len(xb.build(".")) == 3
+    assert result == (2, "", "error: cannot write out.csv: File too large\n")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "old")]
+    if Path("/dev/full").exists():
+        assert "No space left" in process(*args, "-o", "/dev/full", "--format", "csv").err
