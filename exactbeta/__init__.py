@@ -30,7 +30,7 @@ _HOMES = {
     "jobs.tables.verify": ("verify", "Verification"),
     "jobs.asymptotics.expansion": ("expand", "Expansion"),
     "jobs.asymptotics.check": ("check",),
-    "jobs.asymptotics.prove": ("prove", "Proof"),
+    "jobs.proofs.prove": ("prove", "Proof"),
     "jobs.asymptotics.residuals": ("Check",),
     "jobs.golden.golden": ("golden",),
     "jobs.audit.audit": ("audit",),

@@ -32,8 +32,8 @@ from .jobs.tables.verify import Verification as Verification
 from .jobs.asymptotics.expansion import expand as expand
 from .jobs.asymptotics.expansion import Expansion as Expansion
 from .jobs.asymptotics.check import check as check
-from .jobs.asymptotics.prove import prove as prove
-from .jobs.asymptotics.prove import Proof as Proof
+from .jobs.proofs.prove import prove as prove
+from .jobs.proofs.prove import Proof as Proof
 from .jobs.asymptotics.residuals import Check as Check
 from .jobs.golden.golden import golden as golden
 from .jobs.audit.audit import audit as audit

@@ -11,6 +11,7 @@ from typing import Any, final
 from flint import fmpq
 
 from exactbeta.kernels.balls import magnitude
+from exactbeta.primitives.elementary import FLOOR
 from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, Rule, sign
 from exactbeta.support.errors import DomainError, Refused
 from exactbeta.support.work import spend
@@ -149,7 +150,12 @@ class Dual(Arithmetic[Any]):
         )
 
     def is_whole(self, x: Any) -> bool:
-        is_whole = self.base.is_whole(self.value(x))
+        return self._unless_moving(x, self.base.is_whole(self.value(x)))
+
+    def admits_whole(self, x: Any) -> bool:
+        return self._unless_moving(x, self.base.admits_whole(self.value(x)))
+
+    def _unless_moving(self, x: Any, is_whole: bool) -> bool:
         if is_whole and self.moves(x):
             raise no_derivative("a jump, a pole or an argument that must be whole")
         return is_whole
@@ -168,6 +174,8 @@ class Dual(Arithmetic[Any]):
         if not any(map(self.moves, args)):
             return self.base.rule(primitive)(*args)
         spend(_STEP_COST)
+        if primitive is FLOOR:  # it is constant nearby, unless `is_whole` raises its error
+            return self.is_whole(args[0]) or self.base[FLOOR](args[0].value)
         if primitive.slopes:
             # With large arguments, a slope is often the small difference of large terms.
             size = max(map(size_of, args)) if len(args) > 2 else 0

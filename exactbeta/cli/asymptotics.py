@@ -1,6 +1,5 @@
 """Commands about large n: expand, check and prove."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -71,17 +70,18 @@ def expand(
         rest = expansion.latex_error() if latex else f"O({expansion.error})"
         what = "first omitted term" if expansion.is_sharp else "what is omitted is at most"
         shared.tell(f"{what}: {rest}")
-    if expansion.symbols or expansion.limit.point is not None:
+    if expansion.symbols or expansion.is_whole or expansion.limit.point is not None:
         shared.tell(f"this holds {expansion.domain}")
 
 
 @click.command(cls=Command)
 @click.argument("claim")
-@click.argument("ranges", nargs=-1, metavar="[NAME=GRID | n=LO..inf | LO<=x<=HI]...")
+@click.argument("ranges", nargs=-1, metavar="[NAME=GRID | n=LO..inf | LO<=x<=HI | x>LO]...")
+@option("--latex", is_flag=True, help="Write the lemma and the account of its proof.")
 @shared.define_option
 @timeout_option
 def prove(
-    claim: str, ranges: tuple[str, ...], define: tuple[str, ...], timeout: float | None
+    claim: str, ranges: tuple[str, ...], latex: bool, define: tuple[str, ...], timeout: float | None
 ) -> int:
     """Prove an inequality for all the values given, or find a counterexample.
 
@@ -91,12 +91,11 @@ def prove(
     Example:
       exactbeta prove "binomial(2*n,n) < 4^n/sqrt(pi*n)" n=1..inf
     """
-    from exactbeta.jobs.asymptotics.links import FALSE
-    from exactbeta.jobs.asymptotics.prove import prove
-    from exactbeta.running.calculator import within
+    from exactbeta.jobs.proofs.links import FALSE
+    from exactbeta.jobs.proofs.prove import prove
 
-    proof = within(timeout, partial(prove, claim, ranges, define=define))
-    click.echo(proof)
+    proof = prove(claim, ranges, define=define, timeout=timeout)
+    click.echo(proof.latex() if latex else proof)
     return 0 if proof else 1 if proof.verdict == FALSE else 3
 
 
@@ -104,8 +103,10 @@ def _checks(
     expression: str, grids: list[str], for_one: list[str], options: dict[str, Any]
 ) -> tuple[list[dict[str, str]], list["Check"]]:
     """Each case and its check. `for_one` are the options given that need a single case."""
+    from exactbeta.expression.definitions import definitions_of
     from exactbeta.jobs.asymptotics.check import cases, check
 
+    options = options | {"define": definitions_of(options["define"])}  # so that all uses count
     each = cases(grids, options["define"], options["limit"])
     if len(each) > 1 and for_one:
         raise InputError(

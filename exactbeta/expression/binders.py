@@ -5,20 +5,24 @@ variables that the body takes from outside. Inside the body every variable is re
 so binding, substitution and evaluation need to know nothing about scopes.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from exactbeta.operators.body import Body, Fixed, derivative
+from exactbeta.operators.body import derivative
 from exactbeta.operators.extremes import PLACE, VALUE, extreme
 from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL
+from exactbeta.operators.ranges import End, Shape
 from exactbeta.operators.sums import expectation, summation
+from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.protocol import Arithmetic, Formula
 from exactbeta.quantities import Function
 from exactbeta.quantities.domains import (
     COUNT,
+    EXTENDED,
     FINITE,
     POSITIVE,
     RATE,
@@ -43,8 +47,15 @@ class Kind(NamedTuple):
     domains: dict[str, Domain]
 
     @property
-    def example(self) -> list[str]:
-        return ["LO", "HI"] if ".." in self.clause or "<=" in self.clause else [*self.domains]
+    def takes_range(self) -> bool:
+        return ".." in self.clause or "<" in self.clause
+
+    @property
+    def example(self) -> str:
+        names = ["LO", "HI"] if self.takes_range else [*self.domains]
+        return (
+            f"{self.name}(EXPR, {self.clause.format(*names, x='x' if '<' in self.clause else 'k')})"
+        )
 
 
 def _mean_over(law: Any) -> Formula:
@@ -53,10 +64,24 @@ def _mean_over(law: Any) -> Formula:
 
 _LAW_RATE = RATE._replace(holds=lambda ar, p: RATE.holds(ar, ar.interior(p)))
 _MEAN = r"\mathrm{{E}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
+COUNTED, STEPPED = "{x}={0}..{1}", "{x}={0}..{1}:1"
+_RELATIONS = {End.CLOSED: ("<=", r" \le "), End.OPEN: ("<", " < ")}
+
+
+def clause_of(shape: Shape, style: int = 0) -> str:
+    """How a range is typed; or with style 1, typeset."""
+    if shape.is_whole:
+        return (COUNTED, r"{x}={0},\dots,{1}")[style]
+    return "{0}" + _RELATIONS[shape.first][style] + "{x}" + _RELATIONS[shape.last][style] + "{1}"
+
+
+_SHAPES = [Shape(True), *(Shape(False, first, last) for first in _RELATIONS for last in _RELATIONS)]
+_RANGES = [(clause_of(shape), clause_of(shape, 1), shape) for shape in _SHAPES]
+_RANGES.append((STEPPED, *_RANGES[0][1:]))
 KINDS = (
     Kind(
         "sum",
-        "{x}={0}..{1}",
+        COUNTED,
         r"\sum_{{{x}={0}}}^{{{1}}} {body}",
         summation,
         {"the first count": WHOLE, "the last count": WHOLE},
@@ -85,18 +110,12 @@ KINDS = (
     *(
         Kind(
             name,
-            "{x}={0}..{1}" if domain is WHOLE else "{0}<={x}<={1}",
-            operator
-            + (
-                r"_{{{x}={0},\dots,{1}}} {body}"
-                if domain is WHOLE
-                else r"_{{{0} \le {x} \le {1}}} {body}"
+            clause,
+            operator + "_{{" + latex + "}} {body}",
+            partial(extreme, way, asked, shape),
+            dict.fromkeys(
+                ("the first end", "the last end"), WHOLE_OR_ENDLESS if shape.is_whole else EXTENDED
             ),
-            partial(extreme, way, asked, domain is WHOLE),
-            {
-                "the first end": domain,
-                "the last end": WHOLE_OR_ENDLESS if domain is WHOLE else domain,
-            },
         )
         for name, operator, way, asked in (
             ("max", r"\max", 1, VALUE),
@@ -104,7 +123,7 @@ KINDS = (
             ("argmax", r"\arg\max", 1, PLACE),
             ("argmin", r"\arg\min", -1, PLACE),
         )
-        for domain in (WHOLE, FINITE)
+        for clause, latex, shape in _RANGES
     ),
 )
 CLAUSES = {(kind.name, kind.clause): kind for kind in KINDS}
@@ -166,11 +185,18 @@ def _binders(term: Term) -> Iterator[Binder]:
 
 def binding(kind: Kind, body: Term, variable: str, own: Sequence[Term]) -> Node:
     """The call that binds `variable` in `body`. What follows a # in its name is not shown."""
+    if kind.clause == COUNTED and (kind.name, STEPPED) in CLAUSES and not is_count(variable, body):
+        kind = CLAUSES[kind.name, STEPPED]  # as it must be written, to be read back
     outer = tuple(name for name in variables(body) if name != variable)
     renamed = {variable: OWN} | {name: f"{OWN}{i}" for i, name in enumerate(outer)}
     shown = variable.partition(OWN)[0]
     binder = Binder(kind.name, kind.clause, shown, substitute(body, renamed), outer)
     return Node(binder, [*own, *outer])
+
+
+def body_in(term: Term, variable: str) -> Body:
+    """A term that has no other variable, as a function of this one."""
+    return Binder("sum", COUNTED, variable, substitute(term, {variable: OWN}), ()).as_body
 
 
 def bound_names(term: Term) -> set[str]:
@@ -194,3 +220,10 @@ def count_leaves(term: Term) -> list[fmpq | str]:
             if domain.whole:
                 fold(x, leaves.append, lambda node, args: None)
     return leaves
+
+
+def is_count(variable: str, *terms: Term) -> bool:
+    """Whether a variable is plainly meant to be whole: by its name, or because it feeds a count."""
+    if re.fullmatch(r"[i-nI-N]([0-9]*|_\w*)", variable.partition(OWN)[0]):
+        return True
+    return any(variable in count_leaves(term) for term in terms)

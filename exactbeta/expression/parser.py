@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 
 from flint import fmpq
 
+from exactbeta.operators.ranges import Shape
 from exactbeta.quantities import FUNCTIONS, QUANTITIES, Function
 from exactbeta.quantities.foreign import translation
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
 from exactbeta.support.literals import literal, number
 
-from .binders import KINDS, Kind, binding, bound_names
+from .binders import KINDS, OWN, Kind, binding, bound_names
+from .clauses import RELATIONS, Chain, Clause, interval, over_ranges
 from .definitions import BINDERS, CALLABLE, NO_DEFINITIONS, Definitions
 from .terms import Node, Term, bind, nodes_of, variables
 from .tokens import END, NAME, NUMBER, TOKEN, WORD
 
 _TYPESET = str.maketrans({"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"})
+_SPELLINGS = {"**": "^", "\N{LESS-THAN OR EQUAL TO}": "<=", "\N{GREATER-THAN OR EQUAL TO}": ">="}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _UNARY = 3
 
@@ -70,12 +73,10 @@ class Parser:
         match = self.tokens[self.index]
         self.kind = match.lastindex or 0
         self.token, self.place = match[self.kind], match.start(self.kind)
-        if self.token == "**":
-            self.token = "^"
+        self.token = _SPELLINGS.get(self.token, self.token)
 
     def unexpected(self, wanted: str) -> InputError:
         got = f"'{clip(self.token)}' at character {self.place + 1}" if self.kind else "the end"
-        got += "; write an interval as LO<=x<=HI" * (self.token in ("<", ">"))
         return InputError(f"cannot read '{clip(self.text)}': expected {wanted}, got {got}")
 
     def take(self, symbol: str) -> bool:
@@ -90,10 +91,73 @@ class Parser:
 
     def whole(self, depth: int = 0) -> Term:
         term = self.expression(0, depth)
+        self.finish()
+        return term
+
+    def finish(self) -> None:
         if self.kind:
             product = self.kind in (NUMBER, WORD) or self.token == "("
             raise self.unexpected("an operator (a product needs *)" if product else "an operator")
-        return term
+
+    def chain(self, depth: int = 0) -> Chain:
+        """Expressions with relations between them, as in A < B <= C."""
+        found = Chain([], [], [])
+        while True:
+            start = self.place
+            found.sides.append(self.expression(0, depth))
+            found.texts.append(self.text[start : self.place].strip())
+            if self.token not in RELATIONS:
+                return found
+            found.relations.append(self.token)
+            self.advance()
+
+    def range(self, variable: str, depth: int = 0) -> Clause:
+        """`k=LO..HI`, with or without `:STEP`; or a chain, such as `0<x<=1` or `x>0`."""
+        if self.words(2) == [variable, "="]:
+            self.advance()
+            self.advance()
+            first = self.expression(0, depth)
+            if not self.take(".."):
+                raise self.unexpected("an operator or '..'")
+            last = self.expression(0, depth)
+            step = self.expression(0, depth) if self.take(":") else None
+            return Clause(variable, first, last, Shape(is_whole=True), step)
+        outside = self.local
+        self.local = outside | {variable: (OWN, 1)}
+        chain = self.chain(depth)
+        self.local = outside
+        return interval(variable, chain)
+
+    def words(self, count: int) -> list[str]:
+        return [match[0].strip() for match in self.tokens[self.index : self.index + count]]
+
+    def parts_ahead(self) -> list[list[str]]:
+        """The words of each argument of the call being read. Inner parentheses are left empty."""
+        level, parts = 0, [list[str]()]
+        for match in islice(self.tokens, self.index, None):
+            word = _SPELLINGS.get(match[0].strip(), match[0].strip())
+            if level == 0 and word == ")":
+                break
+            if level == 0 and word == ",":
+                parts.append([])
+            elif level == 0:
+                parts[-1].append(word)
+            level += (word == "(") - (word == ")")
+        return parts
+
+    def variable_of(self, words: list[str], taken: Collection[str] = ()) -> str | None:
+        """The variable that a range or a law binds, if these words are one."""
+        if words[1:2] in (["="], ["~"]):
+            return words[0]
+        sides = [
+            [*side] for is_between, side in groupby(words, RELATIONS.__contains__) if not is_between
+        ]
+        if len(sides) not in (2, 3):
+            return None
+        names = [side[0] for side in (sides if len(sides) == 2 else sides[1:2]) if len(side) == 1]
+        names = [name for name in names if re.fullmatch(NAME, name)]
+        known = (*self.bound, *self.local, *taken, *FUNCTIONS, *self.reading.definitions)
+        return min(names, key=known.__contains__, default="")
 
     def expression(self, weakest: int, depth: int) -> Term:
         if depth > limits.NESTING:
@@ -151,8 +215,8 @@ class Parser:
         if name in self.reading.definitions:
             return self.defined(name, self.arguments(depth), depth)
         function = FUNCTIONS.get(name)
-        if name in BINDERS and ((variable := self.variable_ahead(name)) or function is None):
-            return self.binder(name, variable, depth)
+        if name in BINDERS and ((bound := self.variables_ahead(name)) or function is None):
+            return self.binder(name, bound, depth)
         if function is None:
             hint = translation(name) or suggestion(name, [*CALLABLE, *self.reading.definitions])
             hint = "; a product needs *" if name in (*self.bound, *self.local) else hint
@@ -163,61 +227,66 @@ class Parser:
         check_arity(function, len(args))
         return Node(function, args)
 
-    def variable_ahead(self, name: str) -> str | None:
-        """The variable that the call being read binds. Its body comes first, and must know it."""
-        level, words = 0, [""]
-        for match in islice(self.tokens, self.index, None):
-            word = match[0].strip()
-            level += (word == "(") - (word == ")")
-            if level == 0 and word in ("=", "~"):
-                return words[-1]
-            if level == 0 and words[-1] == "<=":
-                return word
-            if level < 0:
-                return words[-1] if name == "derivative" and words[-2:-1] == [","] else None
-            words.append(word)
-        return None
+    def variables_ahead(self, name: str) -> list[str]:
+        """Those that the call being read binds. Its body comes first, and must know them."""
+        found: list[str] = []
+        for words in self.parts_ahead()[1:]:
+            variable = (
+                words[0] if name == "derivative" and words else self.variable_of(words, found)
+            )
+            found += [variable] if variable is not None else []
+        return found
 
-    def binder(self, name: str, variable: str | None, depth: int) -> Term:
+    def binder(self, name: str, bound: list[str], depth: int) -> Term:
         kinds = [kind for kind in KINDS if kind.name == name]
-        forms = (f"{name}(EXPR, {kind.clause.format(*kind.example, x='k')})" for kind in kinds)
+        forms = [kind.example for kind in (kinds[:2] if kinds[0].takes_range else kinds)]
         usage = InputError(f"cannot read '{clip(self.text)}': write {' or '.join(forms)}")
-        if variable is None or not re.fullmatch(NAME, variable):
+        if not bound or not all(re.fullmatch(NAME, variable) for variable in bound):
             raise usage
-        is_taken = variable in self.own or (variable in self.bound and not self.reading.using)
-        outside, inner = dict(self.local), f"{variable}#{self.reading.tokens}.{self.index}"
-        self.local[variable] = inner, 1
-        own_before, self.own = self.own, self.own | {variable}
+        outside, own_before = self.local, self.own
+        inner = {variable: f"{variable}#{self.reading.tokens}.{self.index}" for variable in bound}
+        self.local = outside | {variable: (inner[variable], 1) for variable in bound}
+        self.own = own_before | {*bound}
         body = self.expression(0, depth)
         self.local, self.own = outside, own_before
-        if not self.take(","):
-            raise self.unexpected("an operator or ','")
-        ahead = [match[0].strip() for match in self.tokens[self.index : self.index + 4]]
-        if name == "derivative" and (
-            ahead[:2] == [variable, ")"] or ahead == [variable, "=", variable, ")"]
-        ):
-            point = (
-                self.name(variable, 0, depth)
-                if variable in self.reading.definitions
-                else self.variable(variable)
+        clauses = []
+        for variable in bound:
+            if not self.take(","):
+                raise self.unexpected("an operator or ','")
+            if name == "derivative" and (point := self.present_value(variable, depth)) is not None:
+                return binding(kinds[0], body, inner[variable], [point])
+            is_taken = variable in self.own or (variable in self.bound and not self.reading.using)
+            if is_taken or variable in self.reading.definitions:
+                raise shadowed(variable, name)
+            if not kinds[0].takes_range:
+                for kind in kinds:
+                    if (own := self.pattern(kind, variable, depth)) is not None:
+                        self.close("an operator or ')'")
+                        return binding(kind, body, inner[variable], own)
+                raise usage
+            clauses.append(self.range(variable, depth)._replace(variable=inner[variable]))
+            self.local, self.own = (
+                self.local | {variable: (inner[variable], 1)},
+                self.own | {variable},
             )
-            while not self.take(")"):  # at the variable's present value, which may well exist
-                self.advance()
-            return binding(kinds[0], body, inner, [point])
-        if is_taken or variable in self.reading.definitions:
-            raise shadowed(variable, name)
-        for kind in kinds:
-            if (own := self.clause(kind, variable, self.index, depth)) is not None:
-                self.close("an operator or ')'")
-                return binding(kind, body, inner, own)
-        raise usage
+        self.local, self.own = outside, own_before
+        self.close("an operator or ')'")
+        return over_ranges(name, body, clauses, self.reading.definitions.is_stored)
 
-    def clause(self, kind: Kind, variable: str, start: int, depth: int) -> list[Term] | None:
-        """The arguments of a range, if it has the form of this kind's."""
-        pattern = re.findall(r"\{\d\}|\.\.|<=|\w+|\S", kind.clause.replace("{x}", variable))
-        words = [match[0].strip() for match in self.tokens[start : start + len(pattern)]]
+    def present_value(self, variable: str, depth: int) -> Term | None:
+        """For `derivative(EXPR, x)`, where x may well have a value already."""
+        if self.words(2) != [variable, ")"] and self.words(4) != [variable, "=", variable, ")"]:
+            return None
+        while not self.take(")"):
+            self.advance()
+        is_defined = variable in self.reading.definitions
+        return self.name(variable, 0, depth) if is_defined else self.variable(variable)
+
+    def pattern(self, kind: Kind, variable: str, depth: int) -> list[Term] | None:
+        """The arguments of a law or a point, if it has the form of this kind's."""
+        pattern = re.findall(r"\{\d\}|\w+|\S", kind.clause.replace("{x}", variable))
         lead = [*takewhile(lambda word: word[0] != "{", pattern)]
-        if words[: len(lead)] != lead or (not lead and words[:2] == [variable, "="]):
+        if self.words(len(lead)) != lead:
             return None
         own = []
         for word in pattern:
@@ -255,7 +324,11 @@ class Parser:
             return Node(function, ())
         if name not in QUANTITIES or not function.is_bare:
             raise InputError(f"{name} needs its arguments, as in {function.signature}")
-        given = [shape for shape in "ab" if shape in self.bound or shape in self.local]
+        given = [
+            shape
+            for shape in "ab"
+            if shape in (*self.bound, *self.local, *self.reading.definitions)
+        ]
         if function.has_prior and len(given) == 1:
             raise InputError(f"{name}: a prior needs both a and b, got only {given[0]}")
         args = function.parameters if given else function.required

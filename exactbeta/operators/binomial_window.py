@@ -9,38 +9,29 @@ from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
-from exactbeta.arithmetic.model.numbers import norm, span_of
+from exactbeta.arithmetic.model.numbers import norm
+from exactbeta.cover import folds, rules
+from exactbeta.cover.cells import Cover, Range
+from exactbeta.cover.curve import Curve
 from exactbeta.kernels.balls import LN2, Scalar, magnitude, plus_minus, power_of_two
 from exactbeta.kernels.binomial_moments import central_moments, moments_cost
 from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Infinity
+from exactbeta.steering.sums import LONGEST_RUN, bound_roughly, model_price
+from exactbeta.support.errors import NoModel
 from exactbeta.support.work import extra_bits, spend
 
-from .blocks import LONGEST_RUN, Weighted, model_price
-from .terms import Terms
+from .weighted import Weighted
 
 _MODEL_TERMS = 500  # that cost about what a model and its moments do
-_MOST_SPLITS = 12  # in search of a bound, before the block sum is left to do it
 
 
-def height(terms: Terms, first: int, last: int) -> arb:
-    """A bound on the size of the terms from `first` to `last`, or infinity."""
-    bound, waiting = arb(0), [(first, first), (first + 1, last - 1), (last, last)]
-    with extra_bits(64 + magnitude(fmpq(last)) - ctx.prec):
-        for _ in range(3 + 2 * _MOST_SPLITS):
-            low, high = waiting.pop(0)
-            value = terms.at(fmpq(low)) if low == high else terms.over(Models(4), low, high)
-            if isinstance(value, Infinity):
-                break
-            if value is not None and (size := spans.largest(span_of(value))).is_finite():
-                bound = bound.max(size)
-            elif low < high:
-                waiting += [(low, (low + high) // 2), ((low + high) // 2 + 1, high)]
-            else:
-                break
-            if not waiting:
-                return bound
-    return spans.INFINITY
+def height(terms: Curve, n: int) -> arb:
+    """A bound on the size of the terms from 0 to n, or infinity."""
+    cover = Cover(terms, Range(fmpq(0), fmpq(n), is_whole=True))
+    with extra_bits(64 + n.bit_length() - ctx.prec):
+        bound_roughly(cover)
+        return spans.largest(folds.extent(cover))
 
 
 def outside(variance: arb, reach: arb) -> arb:
@@ -55,12 +46,15 @@ def reach_for(variance: arb, nats: float) -> arb:
 
 
 def by_moments(
-    terms: Terms, n: int, p: Scalar, q: Scalar, reach: arb, bits: int
+    terms: Curve, n: int, p: Scalar, q: Scalar, reach: arb, bits: int
 ) -> tuple[arb, arb] | None:
     """The mean of the terms within `reach` of the mean count, and its truncation error."""
     mean, variance, ar = n * p, arb(n * p * q), Models(bits, n.bit_length())
     span = (arb(mean) - reach).max(0), (arb(mean) + reach).min(n)
-    value = terms.model(ar, ar.variable(mean, reach, span, True))
+    try:
+        value = rules.modelled(terms.function, ar, ar.variable(mean, reach, span, True))
+    except NoModel:
+        return None
     if value is None or isinstance(value, Infinity) or ar.block.is_coarse:
         return None
     model = ar.lifted(value)
@@ -77,7 +71,7 @@ def by_moments(
 
 def windowed_mean(weighted: Weighted, n: int, bits: int) -> arb | None:
     """The mean to about `bits` bits of the size of a typical term, or None."""
-    terms, rate = weighted.terms, weighted.parameters[1]
+    terms, rate = weighted.terms, weighted.captured[1]
     p, q = collapsed(rate), collapsed(1 - rate)
     mean, variance = arb(n * p), arb(n * p * q)
     if not (mean.rad() < 1 and variance > 0):
@@ -85,7 +79,7 @@ def windowed_mean(weighted: Weighted, n: int, bits: int) -> arb | None:
     centre = int(mean.mid().floor().fmpz()) if mean > 1 else 0
     deviation = int(variance.sqrt().upper().ceil().fmpz()) if variance > 1 else 1
     sample = terms.at(fmpq(centre + deviation if 2 * centre < n else centre - deviation))
-    bound = height(terms, 0, n)
+    bound = height(terms, n)
     if isinstance(sample, Infinity) or not bound.is_finite() or arb(collapsed(sample)).contains(0):
         return None
     typical = abs(arb(collapsed(sample))) * (variance.min(1))

@@ -1,28 +1,11 @@
-"""The function that an operator such as `sum` works on."""
+"""What operators such as `sum` have in common: they are primitives made from a body."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from exactbeta.arithmetic.dual import Dual, slope_of
-from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.offset import Enclosure, collapsed
+from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
-from exactbeta.support import limits
-from exactbeta.support.errors import Refused
-from exactbeta.support.work import OutOfWork, scope
-
-# Of an arithmetic and the bound variable's value in it. The arithmetic may be built on the one
-# that the body was fixed in, as models and batches are built on balls.
-Fixed: TypeAlias = Callable[[Arithmetic[Any], Any], Any]
-
-
-class Body(NamedTuple):
-    """`fix(ar, *captured)` takes the values that come from outside, and does what it can once."""
-
-    fix: Callable[..., Fixed]
-    variable: str  # for messages
-    key: Hashable  # the same for bodies that are the same function
 
 
 def body_of(formula: Formula, variable: str = "k") -> Body:
@@ -71,19 +54,3 @@ def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:
     """The body's derivative in its own variable."""
     slope: T = slope_of(body.fix(ar, *captured), ar, point)
     return slope
-
-
-@contextmanager
-def vast(length: Enclosure, work: float = limits.VAST_WORK) -> Iterator[None]:
-    """Around the work on a range of this length, which is cut short if the range is vast."""
-    if magnitude(collapsed(length)) <= limits.VAST_BITS:
-        yield
-        return
-    try:
-        with scope(allowance=work):
-            yield
-    except OutOfWork:
-        raise Refused(
-            f"not decided: a range that is longer than 2^{limits.VAST_BITS}"
-            " gets only a few seconds of work, and this one needs more"
-        ) from None

@@ -10,7 +10,8 @@ from typing import Any
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
-from exactbeta.arithmetic.asymptotic.numbers import FLAT, LOGARITHM, NOTHING, Power, Series
+from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Series
+from exactbeta.arithmetic.asymptotic.powers import FLAT, LOGARITHM, Power
 from exactbeta.arithmetic.exact.forms import (
     BASE,
     HALF,
@@ -25,13 +26,13 @@ from exactbeta.arithmetic.exact.forms import (
     terms_of,
 )
 from exactbeta.arithmetic.exact.symbols import REAL, symbol, symbols_in
+from exactbeta.primitives.body import Body
 from exactbeta.primitives.elementary import ASIN, ATAN, COS, EXP, LOG, SIN
 from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
 from exactbeta.primitives.protocol import Infinity, sign
 from exactbeta.support.errors import NoExpansion, Refused
 
-from .body import Body
-from .large_n import Rate, moments
+from .moments import AtRate, moments
 
 _HEADS, _TAILS = symbol("#heads"), symbol("#tails")  # each at least 1
 _DEVIATION = symbol("#deviation", REAL)
@@ -87,7 +88,7 @@ def _check_growth(ar: Asymptotic, body: Body, count: Series, captured: tuple[Any
     function = body.fix(ar, *captured)
     for end in (function(ar, ZERO), function(ar, count)) if is_tame else ():
         is_tame &= type(end) is not Infinity and not (
-            type(end) is Series and max(end.scale, default=FLAT) > LOGARITHM and ar.grows(end)
+            type(end) is Series and max(end.scale, default=FLAT) > LOGARITHM and end.grows()
         )
     if not is_tame:
         raise NoExpansion("its terms are not known to stay below a power of n at every count")
@@ -115,7 +116,7 @@ def centred_mean(ar: Asymptotic, body: Body, count: Series, p: Value, *captured:
             if times < 0 or times.denominator != 1 or _has(other, _DEVIATION):
                 raise refusal
             by_degree[int(times)][power] += other
-    rate, mean, parts = Rate(p), count * p, []
+    rate, mean, parts = AtRate(p), count * p, []
     for degree, row in zip(range(max(by_degree, default=0) + 1), moments(), strict=False):
         moment = ar.lifted(0)
         for poly in reversed(row):

@@ -9,14 +9,14 @@ from flint import ctx, fmpq
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.dual import Dual, no_derivative, slope_of
 from exactbeta.kernels.balls import ONE, ZERO, magnitude
+from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
-from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, one_of, spend
 
-from .body import Body, Fixed, Operator, moving, vast
+from .body import Operator, moving
 from .laws import BINOMIAL, Law
 
 if TYPE_CHECKING:
@@ -107,25 +107,29 @@ class _Sum(Operator):
     def _ends(self, ar: Arithmetic[Any], args: Sequence[Any]) -> tuple[Any, Any]:
         return (args[0], args[1]) if self.law is None else (ar.integer(0), args[0])
 
-    def _by_blocks(self, *args: Enclosure) -> Enclosure:
-        from .binomial_window import windowed_mean
-        from .blocks import SHORT, BlockSum, Weighted
-        from .terms import Terms
+    def _by_blocks(self, *args: Enclosure) -> Enclosure | Infinity:
+        from exactbeta.cover import totals
+        from exactbeta.cover.cells import Cover, Range
+        from exactbeta.cover.curve import Curve
+        from exactbeta.steering.sums import SHORT, add_up
 
-        first, last = map(whole, self._ends(BALL, args))
+        from .binomial_window import windowed_mean
+        from .weighted import Weighted
+
+        first, last = map(floor, self._ends(BALL, args))
         bits = ctx.prec
         size = max(0, *(magnitude(collapsed(x)) for x in args[: self.own]))
         is_short = last - first < SHORT // 2
         with extra_bits(size + size.bit_length() + (8 if is_short else 48)):
-            terms = Terms(self.body, args[self.own :])
+            curve = Curve(self.body, args[self.own :])
             if self.law is not None:
-                terms = Weighted(terms, self.law, args[: self.own])
+                curve = Weighted(curve, self.law, args[: self.own])
                 is_long = self.law is BINOMIAL and not is_short
-                if is_long and (mean := windowed_mean(terms, last, bits)) is not None:
+                if is_long and (mean := windowed_mean(curve, whole(last), bits)) is not None:
                     return mean
-            # The estimates for series of that order are about 15 times too high.
-            with vast(fmpq(last - first), 15 * limits.VAST_WORK):
-                return BlockSum(terms, first, last, bits, SHORT).value()
+            cover = Cover(curve, Range(first, last, is_whole=True))
+            add_up(cover, bits)
+            return totals.total(cover)
 
     def _each(
         self, ar: Arithmetic[Any], first: int, last: int, args: Sequence[Any]

@@ -1,25 +1,17 @@
 """The constants and the elementary functions."""
 
 from collections.abc import Callable
-from functools import partial
-from operator import methodcaller
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx, fmpq
 
 from exactbeta.kernels import balls
-from exactbeta.kernels.balls import ONE, ZERO, Scalar, magnitude
-from exactbeta.kernels.truth import YES, at_most, less
+from exactbeta.kernels.balls import ONE, ZERO, magnitude
 from exactbeta.support import limits
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits, function_cost, spend
 
 from .offset import Enclosure, Offset, collapsed, offset
 from .protocol import Arithmetic, Primitive, T, sign
-
-if TYPE_CHECKING:
-    from exactbeta.arithmetic.model import numbers as model
-    from exactbeta.arithmetic.model.arithmetic import Models
 
 
 def _charge(weight: float = 1) -> None:
@@ -35,8 +27,6 @@ def _pi() -> arb:
 PI: Primitive = Primitive(
     "pi",
     _pi,
-    exact=lambda ar: ar.atom(PI),
-    mpmath=lambda ar: ar.apply(lambda: +ar.mp.pi),
     positive=True,
 )
 
@@ -49,8 +39,6 @@ def _euler() -> arb:
 EULER: Primitive = Primitive(
     "euler",
     _euler,
-    exact=lambda ar: ar.atom(EULER),
-    mpmath=lambda ar: ar.apply(lambda: +ar.mp.euler),
     positive=True,
 )
 
@@ -71,10 +59,6 @@ def floor(x: Enclosure) -> fmpq:
 FLOOR: Primitive = Primitive(
     "floor",
     floor,
-    exact=lambda ar, x: ar.floor(x),
-    mpmath=lambda ar, x: ar.floor(x),
-    model=lambda ar, x: ar.floor(x),
-    dual=lambda ar, x: ar.is_whole(x) or ar.base[FLOOR](x.value),  # a whole x raises an error
 )
 
 
@@ -88,34 +72,15 @@ def _log(x: Enclosure) -> fmpq | arb:
 LOG = Primitive(  # of x > 0
     "log",
     _log,
-    exact=lambda ar, x: ar.log(x),
-    mpmath=lambda ar, x: ar.log(x),
     direct=arb.log,
-    model=lambda ar, x: ar.log(x),
-    asymptotic=lambda ar, x: ar.log(x),
     slopes=[lambda ar, value, x: 1 / x],
 )
-
-
-_BEFORE_TURN, _AFTER_TURN = fmpq(367, 1000), fmpq(368, 1000)  # either side of 1/e
-
-
-def _xlogx_model(ar: "Models", x: "model.Value") -> "model.Value":
-    """It falls from 0 to -1/e, at 1/e, and then rises."""
-    low, high = ar.exact_span(x)
-    if at_most(0, low) is not YES or not arb(high).is_finite():
-        raise Unresolved("x ln x has no bound there")
-    first, last = (arb(end * _log(end) if sign(end) else 0) for end in (low, high))
-    is_monotonic = less(high, _BEFORE_TURN) is YES or less(_AFTER_TURN, low) is YES
-    span = (first.min(last) if is_monotonic else -_AFTER_TURN), first.max(last)
-    return ar.within(x * ar[LOG](x), span)
 
 
 XLOGX = (
     Primitive(  # of x > 0. Unlike the product, it has a bound beside 0, and a slope of one sign.
         "xlogx",
         lambda x: x * _log(x),
-        model=_xlogx_model,
         slopes=[lambda ar, value, x: ar[LOG](x) + 1],
         composite=lambda ar, x: x * ar[LOG](x),
     )
@@ -135,11 +100,7 @@ def _exp(x: Enclosure) -> Enclosure:
 EXP = Primitive(
     "exp",
     _exp,
-    exact=lambda ar, x: ar.exp(x),
-    mpmath=lambda ar, x: ar.exp(x),
     direct=arb.exp,
-    model=lambda ar, x: ar.exp(x),
-    asymptotic=lambda ar, x: ar.exp(x),
     slopes=[lambda ar, value, x: value],
     positive=True,
 )
@@ -194,12 +155,8 @@ def _power_slope(ar: Arithmetic[T], value: T, x: T, y: T) -> T:
 POWER: Primitive = Primitive(  # of x > 0, or of any x if y is a positive whole number
     "power",
     _power,
-    exact=lambda ar, x, y: ar.power(x, y),
-    mpmath=lambda ar, x, y: ar.power(x, y),
     direct=pow,
     ratio=lambda ar, x, y: x,
-    model=lambda ar, x, y: ar.power(x, y),
-    asymptotic=lambda ar, x, y: ar.power(x, y),
     slopes=[_power_slope, lambda ar, value, x, y: value * ar[LOG](x)],
 )
 
@@ -211,37 +168,16 @@ def _circular(function: Callable[[arb], arb], x: Enclosure) -> arb:
         return function(arb(x))
 
 
-def _wave_model(name: str, ar: "Models", x: "model.Value") -> "model.Value":
-    """Each derivative of a sine or a cosine is at most 1."""
-    values = getattr(ar.hull(x), name)()
-    span = values.lower().max(-1), values.upper().min(1)
-    return ar.by_series(
-        x,
-        methodcaller(name),
-        lambda centre: arb(ar.block.order / 8),
-        lambda centre, reach, n: reach**n / arb(n + 1).gamma(),
-        span if values.is_finite() else (-ONE, ONE),
-    )
-
-
 SIN: Primitive = Primitive(
     "sin",
     lambda x: _circular(arb.sin, x),
-    exact=lambda ar, x: ar.sin(x),
-    mpmath=lambda ar, x: ar.circular(ar.mp.sin, x),
     direct=arb.sin,
-    model=partial(_wave_model, "sin"),
-    asymptotic=lambda ar, x: ar.sin(x),
     slopes=[lambda ar, value, x: ar[COS](x)],
 )
 COS: Primitive = Primitive(
     "cos",
     lambda x: _circular(arb.cos, x),
-    exact=lambda ar, x: ar.cos(x),
-    mpmath=lambda ar, x: ar.circular(ar.mp.cos, x),
     direct=arb.cos,
-    model=partial(_wave_model, "cos"),
-    asymptotic=lambda ar, x: ar.sin(x, 1),
     slopes=[lambda ar, value, x: -ar[SIN](x)],
 )
 
@@ -251,25 +187,15 @@ def _asin(x: Enclosure) -> arb:
     return arb.atan2(arb(collapsed(x)), arb(collapsed((1 - x) * (1 + x))).sqrt())
 
 
-def _asin_end(x: Scalar) -> arb:
-    return _asin(x) if -1 < x < 1 else arb.pi() / 2 * (x if x in (-1, 1) else arb(0, 1))
-
-
-def _asin_slope(ar: Arithmetic[T], x: T) -> T:
+def asin_slope(ar: Arithmetic[T], x: T) -> T:
     return ar[POWER]((1 - x) * (1 + x), ar.integer(-1) / 2)
 
 
 ASIN = Primitive(  # of -1 < x < 1
     "asin",
     _asin,
-    exact=lambda ar, x: ar.asin(x),
-    mpmath=lambda ar, x: ar.apply(
-        lambda x, rest: ar.mp.atan2(x, ar.mp.sqrt(rest)), x, (1 - x) * (1 + x)
-    ),
     direct=arb.asin,
-    asymptotic=lambda ar, x: ar[ATAN](x * _asin_slope(ar, x)),
-    slopes=[lambda ar, value, x: _asin_slope(ar, x)],
-    model=lambda ar, x: ar.by_integral(x, _asin, _asin_slope, ar.span_by(_asin_end, x)),
+    slopes=[lambda ar, value, x: asin_slope(ar, x)],
 )
 
 
@@ -278,17 +204,13 @@ def _atan(x: Enclosure) -> arb:
     return arb(collapsed(x)).atan()
 
 
-def _atan_slope(ar: Arithmetic[T], x: T) -> T:
+def atan_slope(ar: Arithmetic[T], x: T) -> T:
     return 1 / (1 + ar[POWER](x, ar.integer(2)))
 
 
 ATAN: Primitive = Primitive(
     "atan",
     _atan,
-    exact=lambda ar, x: ar.atan(x),
-    mpmath=lambda ar, x: ar.apply(ar.mp.atan, x),
     direct=arb.atan,
-    asymptotic=lambda ar, x: ar.atan(x),
-    slopes=[lambda ar, value, x: _atan_slope(ar, x)],
-    model=lambda ar, x: ar.by_integral(x, _atan, _atan_slope, ar.span_by(_atan, x)),
+    slopes=[lambda ar, value, x: atan_slope(ar, x)],
 )

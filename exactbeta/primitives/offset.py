@@ -9,8 +9,7 @@ from typing import TypeAlias, final
 from flint import arb, fmpq
 
 from exactbeta.kernels.balls import Scalar
-
-from .protocol import sign
+from exactbeta.support.errors import Unresolved
 
 
 @final
@@ -24,7 +23,9 @@ class Offset:
         return self.rest + self.anchor
 
     def sign(self) -> int:
-        return sign(self.ball())
+        if (ball := self.ball()).contains(0) and not ball.is_zero():
+            raise Unresolved("a sign or a comparison inside it stays undecided")
+        return int(ball > 0) - int(ball < 0)
 
     def __neg__(self) -> "Offset":
         return Offset(-self.anchor, -self.rest)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import (
-    TYPE_CHECKING,
     Any,
     Generic,
     Protocol,
@@ -18,11 +17,7 @@ from flint import arb, fmpq, fmpz
 from exactbeta.support.errors import DomainError, Unresolved, clip
 from exactbeta.support.literals import spell
 
-if TYPE_CHECKING:
-    from exactbeta.arithmetic.exact import forms as exact
-    from exactbeta.arithmetic.mp import estimate as mp
-
-    from .offset import Enclosure
+from .offset import Enclosure
 
 
 class Number(Protocol):
@@ -109,8 +104,6 @@ class Infinity:
 
 
 Formula: TypeAlias = Callable[..., Any]  # of an arithmetic and its numbers, whichever it is
-ExactRule: TypeAlias = Callable[..., "exact.Value"]
-MpmathRule: TypeAlias = Callable[..., "mp.Value"]
 
 
 class Rule(Protocol[N]):
@@ -135,6 +128,9 @@ class Primitive:
     | `dual` | `Dual`, values with slopes | the same, all at once | |
     | `composite` | any arithmetic | the same value from other primitives | |
 
+    Each arithmetic has its own rules for the primitives in this folder. Only one that is defined
+    above them, such as `sum`, brings an `exact`, `mpmath`, `model`, `asymptotic` or `dual`.
+
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
     value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
     `continuous` says that it has no jump where its parts have none; `slopes` or `composite`
@@ -147,10 +143,10 @@ class Primitive:
     def __init__(
         self,
         name: str,
-        ball: Callable[..., "Enclosure"],
+        ball: Callable[..., Enclosure],
         *,
-        exact: "ExactRule | None" = None,
-        mpmath: "MpmathRule | None" = None,
+        exact: Formula | None = None,
+        mpmath: Formula | None = None,
         direct: Callable[..., arb] | None = None,
         model: Formula | None = None,
         asymptotic: Formula | None = None,
@@ -220,6 +216,10 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
 
     def is_whole(self, x: N) -> bool:
         raise NotImplementedError
+
+    def admits_whole(self, x: N) -> bool:
+        """Whether x may stand where only a whole number has a value. No branch may rest on it."""
+        return self.is_whole(x)
 
     # The formulas' branches that a model can bound without knowing which way they go.
 

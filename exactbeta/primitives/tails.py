@@ -1,7 +1,6 @@
 """The Beta distribution function, and its inverse."""
 
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, cast
 
 from flint import arb, ctx
 
@@ -16,10 +15,6 @@ from .elementary import EXP, LOG
 from .gamma import DIGAMMA_DIFFERENCE, LOG_BETA
 from .offset import Enclosure, Offset, collapsed
 from .protocol import Arithmetic, Formula, Primitive, T, sign
-
-if TYPE_CHECKING:
-    from exactbeta.arithmetic.model.arithmetic import Models
-    from exactbeta.arithmetic.model.numbers import Value
 
 
 def _either(value: arb, complement: arb) -> Enclosure:
@@ -45,38 +40,32 @@ def density(ar: Arithmetic[T], x: T, a: T, b: T) -> T:
     return ar[EXP]((a - 1) * ar[LOG](x) + (b - 1) * ar[LOG](ar.complement(x)) - ar[LOG_BETA](a, b))
 
 
-def _tail_model(ar: "Models", x: "Value", a: Any, b: Any) -> "Value":
-    if not (isinstance(a, Enclosure) and isinstance(b, Enclosure)):
-        return ar.by_range(x, a, b, primitive=LOWER_TAIL)
-    span, (low, high) = ar.span_by_ends(LOWER_TAIL, x, a, b), ar.span(x)
-    if not (low > 0 and high < 1):
-        return ar.ranging(span)
-    slope = partial(cast(Formula, density), a=a, b=b)
-    return ar.by_integral(x, lambda x: _lower_tail(x, a, b), slope, span)
-
-
-@cache
-def _log_moment(i: int, j: int) -> Primitive:
+class LogMoment(Primitive):
     """The integral from 0 to x of ln^i t ln^j (1-t) times the density, for i + j >= 1."""
 
-    def ball(x: Enclosure, a: Enclosure, b: Enclosure) -> arb:
-        return log_moment(i, j, collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))
+    def __init__(self, i: int, j: int) -> None:
+        self.orders = i, j
+        slopes: list[Formula] = [
+            self._integrand,
+            partial(_shape_slope, i, j, 0),
+            partial(_shape_slope, i, j, 1),
+        ]
+        super().__init__(f"tail_moment_{i}_{j}", self._ball, slopes=slopes, rate=0)
 
-    def integrand(ar: Arithmetic[T], value: T, x: T, a: T, b: T) -> T:
+    def _ball(self, x: Enclosure, a: Enclosure, b: Enclosure) -> arb:
+        return log_moment(
+            *self.orders, collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b)
+        )
+
+    def _integrand(self, ar: Arithmetic[T], value: T, x: T, a: T, b: T) -> T:
         total = density(ar, x, a, b)
-        for factor in [x] * i + [ar.complement(x)] * j:
-            total = total * ar[LOG](factor)
+        for factor, times in zip((x, ar.complement(x)), self.orders, strict=True):
+            for _ in range(times):
+                total = total * ar[LOG](factor)
         return total
 
-    primitive: Primitive = Primitive(
-        f"tail_moment_{i}_{j}",
-        ball,
-        exact=lambda ar, x, a, b: ar.log_moment(primitive, i, j, x, a, b),
-        mpmath=lambda ar, *args: ar.paired(partial(ar.methods.log_moment, i, j), *args)[0],
-        slopes=[integrand, partial(_shape_slope, i, j, 0), partial(_shape_slope, i, j, 1)],
-        rate=0,
-    )
-    return primitive
+
+_log_moment = cache(LogMoment)
 
 
 def _shape_slope(i: int, j: int, which: int, ar: Arithmetic[T], value: T, x: T, a: T, b: T) -> T:
@@ -98,10 +87,7 @@ def _tail_slope(which: int, ar: Arithmetic[T], value: T, x: T, a: T, b: T) -> T:
 LOWER_TAIL: Primitive = Primitive(  # I_x(a,b) for 0 < x < 1
     "cdf",
     _lower_tail,
-    exact=lambda ar, x, a, b: ar.lower_tail(x, a, b),
-    mpmath=lambda ar, x, a, b: ar.share(ar.methods.tails, x, a, b),
     direct=_by_series,
-    model=_tail_model,
     slopes=[
         lambda ar, value, x, a, b: density(ar, x, a, b),
         partial(_tail_slope, 0),
@@ -121,8 +107,6 @@ def _quantile(q: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
 QUANTILE = Primitive(  # the x with I_x(a,b) = q, for 0 < q < 1
     "quantile",
     _quantile,
-    exact=lambda ar, q, a, b: ar.quantile(q, a, b),
-    mpmath=lambda ar, q, a, b: ar.share(ar.methods.quantile, q, a, b),
     slopes=[  # of I_x(a,b) = q
         lambda ar, x, q, a, b: 1 / density(ar, x, a, b),
         lambda ar, x, q, a, b: -_tail_slope(0, ar, q, x, a, b) / density(ar, x, a, b),

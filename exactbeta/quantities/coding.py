@@ -1,7 +1,7 @@
 """Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
 
+from exactbeta.means.primitives import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
 from exactbeta.operators.body import body_of
-from exactbeta.operators.means import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
 from exactbeta.operators.sums import summation
 from exactbeta.primitives.elementary import LOG, PI, POWER
 from exactbeta.primitives.gamma import BETA, GAMMA, LOG_BETA, LOG_GAMMA

@@ -21,7 +21,7 @@ def is_infinite(x: object) -> bool:
 
 
 def _is_count(ar: Arithmetic[T], x: T) -> bool:
-    return sign(x) >= 0 and ar.is_whole(x)
+    return sign(x) >= 0 and ar.admits_whole(x)
 
 
 EXTENDED = Domain("a real number", lambda ar, x: True, infinite=True)
@@ -37,22 +37,24 @@ OFF_POLES = Domain(
     "neither 0 nor a negative whole number", lambda ar, x: sign(x) > 0 or not ar.is_whole(x)
 )
 COUNT = Domain("a whole number, at least 0", _is_count, whole=True)
-WHOLE = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)
+WHOLE = Domain("a whole number", lambda ar, x: ar.admits_whole(x), whole=True)
 WHOLE_OR_ENDLESS = Domain(
     "a whole number or inf",
-    lambda ar, x: is_infinite(x) or ar.is_whole(x),
+    lambda ar, x: is_infinite(x) or ar.admits_whole(x),
     whole=True,
     infinite=True,
 )
 SYMBOLS = Domain(
-    "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.is_whole(x), whole=True
+    "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.admits_whole(x), whole=True
 )
 ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow any float
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 # A far larger or smaller one makes a search long, or a quantile far beyond any float.
 MODERATE_SHAPE = POSITIVE._replace(sampled_bits=20)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
-ANY_HEADS = Domain("a whole number", lambda ar, x: ar.is_whole(x), whole=True)  # sampled as heads
+ANY_HEADS = Domain(
+    "a whole number", lambda ar, x: ar.admits_whole(x), whole=True
+)  # sampled as heads
 POSITIVE_RATE = Domain("above 0 and at most 1", lambda ar, x: sign(x) > 0 and sign(1 - x) >= 0)
 # These hold more than their usual values.
 WIDE_SHAPE = OFF_POLES._replace(holds=lambda ar, x: OFF_POLES.holds(ar, x))

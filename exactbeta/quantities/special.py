@@ -122,7 +122,7 @@ def polygamma(ar: Arithmetic[T], m: T, x: T) -> T:
 def binomial(ar: Arithmetic[T], n: T, k: T) -> T:
     """C(n,k): how many messages of n trials have k heads. Gamma extends it to real n and k."""
     if _is_pole(ar, ar.bare(n) + 1):
-        if sign(k) < 0 or not ar.is_whole(k):
+        if sign(k) < 0 or not ar.admits_whole(k):
             raise DomainError(
                 "binomial: with a negative whole n, k must be a whole number, at least 0,"
                 f" got {ar.shown(k)}"

@@ -96,3 +96,13 @@ def require(module: str, extra: str) -> Any:
             f"this needs the '{extra}' extra; install it with:"
             f" {shlex.quote(sys.executable)} -m pip install {package}"
         ) from None
+
+
+def bug(what: str) -> Refused:
+    """For two of our own results that cannot both be right."""
+    return Refused(f"not decided: {what}. This is a fault in exactbeta; please report it")
+
+
+def reason_of(error: Exception) -> str:
+    """The message of a refusal, as a clause of a longer one."""
+    return str(error).replace("not decided: ", "")

@@ -7,6 +7,8 @@ inside a `scope`, which holds the lock and puts everything back as it was.
 import math
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from flint import ctx
@@ -65,9 +67,10 @@ class Work:
 
     def spend(self, cost: float) -> None:
         self.spent = spent = self.spent + cost
-        if spent > self.ceiling:
+        if spent > self.ceiling and self.ceiling <= self.allowance:
             raise Postponed
         if spent > self.allowance:
+            self.spent = min(spent, self.allowance + 1)  # the step is not taken
             raise OutOfWork(_TOO_LONG if spent > limits.WORK else _TOO_LONG_FOR_A_SIGN)
 
 
@@ -108,6 +111,18 @@ class scope:
         ctx.prec, ctx.cap, spent, work.allowance, work.ceiling, work.budget = self.saved
         work.spent += spent
         work.lock.release()
+
+
+@contextmanager
+def unmetered() -> Iterator[None]:
+    """For work of a bounded size whose result is kept. Its users pay for it, each time."""
+    work = WORK
+    saved = work.spent, work.allowance, work.ceiling
+    work.allowance = work.ceiling = math.inf
+    try:
+        yield
+    finally:
+        work.spent, work.allowance, work.ceiling = saved
 
 
 class one_of:

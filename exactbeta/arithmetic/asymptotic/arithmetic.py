@@ -1,55 +1,42 @@
-"""The asymptotic arithmetic: the elementary functions and Stirling's series, with their bounds."""
+"""The asymptotic arithmetic: whole numbers, Stirling's series and the Beta tail."""
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, cast
 
 from flint import arb, fmpq
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.exact.arithmetic import exact_value
 from exactbeta.arithmetic.exact.elementary import PI_FORM
-from exactbeta.arithmetic.exact.forms import HALF, ONE, UNIT, ZERO, Value, terms_of, to_flint
-from exactbeta.arithmetic.exact.symbols import REAL, WithSymbols, symbols_in
+from exactbeta.arithmetic.exact.forms import HALF, ONE, ZERO, Form, Value, terms_of, to_flint
+from exactbeta.arithmetic.exact.symbols import WithSymbols
+from exactbeta.arithmetic.model import spans
+from exactbeta.kernels.balls import Scalar
 from exactbeta.kernels.gamma import polygamma
-from exactbeta.primitives.elementary import ATAN, EXP, LOG, POWER
-from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
-from exactbeta.primitives.protocol import Arithmetic, Primitive, Rule, sign
+from exactbeta.kernels.truth import YES, less
+from exactbeta.primitives.elementary import ASIN, ATAN, COS, EXP, FLOOR, LOG, POWER, SIN, asin_slope
+from exactbeta.primitives.gamma import DIGAMMA, GAMMA, LOG_GAMMA, POLYGAMMA, gamma_by_logarithm
+from exactbeta.primitives.protocol import Formula, Primitive, Rule, sign
+from exactbeta.primitives.tails import LOWER_TAIL, density
 from exactbeta.support import limits
 from exactbeta.support.errors import NoExpansion
 from exactbeta.support.work import V, extra_bits
 
-from .numbers import FLAT, LOGARITHM, NOTHING, Deeper, Early, Frame, Power, Series, is_zero, plus
+from .elementary import UNIT_RANGE, Elementary, settled
+from .elementary import Number as Number
+from .integrals import beyond
+from .numbers import LEAST_START, NOTHING, Early, Series
+from .powers import FLAT
+from .swings import range_of, swings_in
 
-Number: TypeAlias = Series | Value  # what does not depend on n stays a closed form
-_MULTIPLIED = 32  # whole powers up to this are multiplied out, and so stay exact
-_FINEST = 20  # terms for each power of n, which is what n^(-1/20) needs
+_HIGHEST_ORDER = 1000  # of polygamma, whose coefficients have that many factors
+_LATEST_BITS = 1000  # of an inner start; a later one gives no better bound
 
 
-def settled(x: Any) -> Any:
-    return x.settled() if type(x) is Series else x
-
-
-class Asymptotic(Frame, Arithmetic[Number]):
-    """With a `start`, n is whole. Without one, it is any n at which the counts are whole."""
-
-    def __init__(self, exact: WithSymbols, depth: int, start: int | None = None) -> None:
-        super().__init__(depth, start)
-        self.exact, self.n = exact, Series(self, {(ONE, ZERO): ONE})
-        self.is_centred = False  # whether a count's deviation, which may be large, is a symbol
-        self.memo: dict[object, Any] = {}
-
-    def rational(self, value: fmpq) -> mpq:
-        return self.exact.rational(value)
-
-    def varies(self, x: Number) -> bool:
-        return type(x) is Series
-
-    def shown(self, x: Number) -> str:
-        x = settled(x)
-        return str(x) if type(x) is Series else self.exact.shown(x)
-
+class Asymptotic(Elementary):
     def rule(self, primitive: Primitive) -> Rule[Number]:
         return partial(self._apply, primitive)
 
@@ -59,162 +46,80 @@ class Asymptotic(Frame, Arithmetic[Number]):
             if not (primitive is POWER and type(args[1]) is mpq and args[1].denominator == 1):
                 self._require_fixed(*args)
             return self.exact.rule(primitive)(*args)
-        if rule := primitive.asymptotic or primitive.composite:
+        if rule := _RULES.get(primitive) or primitive.asymptotic or primitive.composite:
             return settled(rule(self, *args))
         raise NoExpansion(f"{primitive.name} has no expansion in powers and logarithms")
 
     def call(self, formula: Callable[..., Any], args: Any, guard: int) -> Any:
         return settled(formula(self, *args))
 
+    def _denominator(self, x: Series) -> int:
+        """A whole number whose product with x is whole at every n; 0 if none is known."""
+        for part, u in reversed(self._floors.items()):  # x + c floor(u) is as good, for a whole c
+            times = terms_of(x.terms.get(FLAT, ZERO)).get(next(iter(part.terms)), ZERO)
+            if times and times.denominator == 1:
+                x += (u - part) * times
+        if x.rest or x.scale or not (self.has_whole_n or x.terms.keys() <= {FLAT}):
+            return 0
+        if not all(type(j) is mpq and j >= 0 and j.denominator == 1 and not k for j, k in x.terms):
+            return 0
+        common = math.lcm(*(0 if isinstance(c, Form) else c.denominator for c in x.terms.values()))
+        self.uses_whole_n |= bool(common)
+        return common
+
     def is_whole(self, x: Number) -> bool:
         if type(x := settled(x)) is not Series:
             return self.exact.is_whole(x)
-        if not self.start and self.grows(x) and sign(x) > 0:
+        if self._denominator(x) == 1:
             return True
-        if not self.start and not self.grows(x) and sign(self.near(x)[1]):
-            return False
-        numbers = [*x.terms.values(), *(j if j >= 0 and not k else HALF for j, k in x.terms)]
-        if x.rest or x.scale or any(getattr(c, "denominator", 0) != 1 for c in numbers):
+        if x.grows():
             raise NoExpansion("it is not known to be whole for every n")
-        return True
+        return not sign(x - self.floor(x))
+
+    def admits_whole(self, x: Number) -> bool:
+        """Without bounds, an expansion is for those n at which the expression has a value."""
+        if type(x := settled(x)) is not Series:
+            return self.exact.is_whole(x) if self.start else self.exact.admits_whole(x)
+        return (not self.start and x.grows() and sign(x) > 0) or self.is_whole(x)
 
     def alternating(self, count: Number) -> Number:
-        if type(count := settled(count)) is Series:
-            raise NoExpansion("its sign keeps changing")
-        return self.exact.alternating(count)
+        if type(count := settled(count)) is not Series:
+            return self.exact.alternating(count)
+        if self._denominator(count / 2) == 1:
+            return ONE
+        return self._swing("alternating", count, UNIT_RANGE)
 
-    def grows(self, x: Series) -> bool:
-        if x.scale:
-            return x.exponent().direction() > 0 and (
-                x.exponent().lead()[0] > LOGARITHM or x.lead()[0] >= FLAT
-            )
-        return (x.top() or FLAT) > FLAT and bool(x.lead())
-
-    def _require_fixed(self, *values: Value) -> None:
-        """A remainder may hide powers of a count's deviation, but no other function of it."""
-        if self.is_centred and any(x.kind == REAL for value in values for x in symbols_in(value)):
-            raise NoExpansion("its terms do not settle near the mean count")
-
-    def near(self, x: Series) -> tuple[Value, Series]:
-        """The limit of what does not grow, and the distance from it."""
-        x = x.plain((mpq(-self.depth), ZERO))
-        if x.rest and x.rest >= FLAT:
-            raise Deeper
-        if (x.top() or FLAT) > FLAT:
-            raise NoExpansion("it keeps swinging as its argument grows")
-        limit = x.terms.get(FLAT, ZERO)
-        self._require_fixed(limit)
-        return limit, x - limit
-
-    def taylor(
-        self, u: Series, coefficient: Callable[[int], Value], bound: Callable[[int, arb, arb], arb]
-    ) -> Series:
-        """A power series in u, which tends to 0.
-
-        For u from low to high, the terms from the kth on total at most `bound(k, low, high)` |u|^k.
-        """
-        if u.top() is None:
-            return self.lifted(coefficient(0))
-        top, size = u.height()
-        if top >= FLAT:
-            raise Deeper
-        if self.is_centred and not top[0]:
-            raise NoExpansion("its terms fall only like powers of a logarithm")
-        count = 2 + (min(int(self.depth / -top[0]), _FINEST * self.depth) if top[0] else self.depth)
-        floor, power, parts = plus(FLAT, top, count), u, [self.lifted(coefficient(0))]
-        for k in range(1, count):
-            parts.append(power * coefficient(k))
-            power = power.times(u, floor)
-        low, high = u.span() if self.start else (NOTHING, NOTHING)
-        rest = bound(count, low.min(0), high.max(0)) * size**count if self.start else NOTHING
-        return self.sum(parts, [(floor, rest)])
-
-    def _split(self, x: Series) -> tuple[Power, Value, Series]:
-        """x is e^scale c power (1 + u)."""
-        power, c = x.lead()
-        x.direction()
-        u = x.bracket()
-        del u.terms[FLAT]
-        u *= self.exact.power(c, -ONE)
-        if self.start and not u.span()[0] > -1:
-            raise Early
-        return power, c, u
-
-    def log(self, x: Series) -> Series:
-        (rate, logs), c, u = self._split(x)
-        if logs:
-            raise NoExpansion("it needs the logarithm of a logarithm")
-        series = self.taylor(
-            u,
-            lambda k: mpq((-1) ** (k + 1), k) if k else ZERO,
-            lambda k, low, high: 1 / (k * (1 + low) ** k),
-        )
-        return self.sum(
-            [series, x.exponent(), Series(self, {LOGARITHM: rate, FLAT: self.exact.log(c)})]
+    def absolute(self, x: Number) -> Number:
+        if not isinstance(x, Series | Form):
+            return super().absolute(x)
+        series = self.lifted(x)
+        if series.top() is None or not swings_in(series.lead()[1]):
+            return super().absolute(x)
+        with suppress(NoExpansion):
+            return super().absolute(x)
+        first = series.bracket()
+        if first.settled() is not first:
+            size: Scalar = spans.largest(range_of(first.terms[FLAT]))
+        elif self.start:
+            size = first.height()[1]
+        else:
+            return self.roughly(series, NOTHING)
+        return Series(
+            self, {series.lead()[0]: self._swing("abs", first, (fmpq(0), size))}, [], series.scale
         )
 
-    def exp(self, x: Series) -> Series:
-        x = x.plain((mpq(-self.depth), ZERO))
-        scale = {power: c for power, c in x.terms.items() if power > FLAT and not is_zero(c)}
-        limit, u = self.near(Series(self, {k: c for k, c in x.terms.items() if k <= FLAT}, x.rests))
-        self._require_fixed(*scale.values())
-        rate = terms_of(scale.get(LOGARITHM, ZERO)).get(UNIT, ZERO)
-        scale[LOGARITHM] = scale.get(LOGARITHM, ZERO) - rate
-        if any(power < LOGARITHM for power in scale):
-            raise NoExpansion("it lies between the powers of n and those of its logarithm")
-        series = self.taylor(
-            u,
-            lambda k: mpq(1, math.factorial(k)),
-            lambda k, low, high: high.exp() / math.factorial(k),
-        )
-        return (series * self.exact.exp(limit)).shifted((rate, ZERO), Series(self, scale).terms)
-
-    def power(self, x: Number, y: Number) -> Any:
-        if type(x) is not Series or type(y) is not mpq:
-            return self[EXP](y * self[LOG](x))
-        if y.denominator == 1 and 0 < y <= _MULTIPLIED:
-            return math.prod([x] * int(y - 1), start=x)
-        return self.raised(x, y)
-
-    def raised(self, x: Series, y: mpq) -> Series:
-        power, c, u = self._split(x)
-        binomials = [ONE]
-
-        def binomial(k: int) -> mpq:
-            while len(binomials) <= k:
-                binomials.append(binomials[-1] * (y + 1 - len(binomials)) / len(binomials))
-            return binomials[k]
-
-        def bound(k: int, low: arb, high: arb) -> arb:
-            return self.size(binomial(k)) * (1 + (low if y < k else high)) ** self.ball(y - k)
-
-        series = self.taylor(u, binomial, bound) * self.exact.power(c, y)
-        return series.shifted((power[0] * y, power[1] * y), (x.exponent() * y).terms)
-
-    def sin(self, x: Series, quarters: int = 0) -> Series:
-        """The sine, or with one quarter turn the cosine."""
-        if self.grows(x):
-            raise NoExpansion("it keeps swinging")
-        limit, u = self.near(x)
-        sine, cosine = self.exact.sin(limit), self.exact.cos(limit)
-        cycle = sine, cosine, -sine, -cosine
-        return self.taylor(
-            u,
-            lambda k: cycle[(k + quarters) % 4] / mpq(math.factorial(k)),
-            lambda k, low, high: 1 / arb(math.factorial(k)),
-        )
-
-    def atan(self, x: Series) -> Any:
-        if self.grows(x):
-            return PI_FORM * mpq(sign(x), 2) - self[ATAN](1 / x)
-        limit, u = self.near(x)
-        if limit:  # the addition theorem, which holds while this divisor is positive
-            sign(divisor := x * limit + 1)
-            u = u / divisor
-        series = self.taylor(
-            u, lambda k: mpq(k % 2 * (-1) ** (k // 2), k or 1), lambda k, low, high: 1 / arb(k)
-        )
-        return series + self.exact.atan(limit)
+    def floor(self, x: Series) -> Number:
+        if (denominator := self._denominator(x)) == 1:
+            return x
+        if not x.grows() and not swings_in(limit := self.near(x)[0]):
+            below = self.exact.floor(limit)
+            below -= sign(x - below) < 0
+            if sign(x - below) >= 0 and sign(below + 1 - x) > 0:
+                return below
+        gap = fmpq(1, denominator) if denominator else fmpq(0)
+        part = self._swing("floor", x, (fmpq(0), 1 - gap))
+        self._floors[part] = x
+        return x - part
 
     def log_gamma(self, x: Number, order: int = 0) -> Any:
         """The derivative of this order of ln Gamma."""
@@ -222,7 +127,7 @@ class Asymptotic(Frame, Arithmetic[Number]):
             if order < 2:
                 return self.exact[DIGAMMA if order else LOG_GAMMA](x)
             return self.exact[POLYGAMMA](mpq(order - 1), x)
-        if self.grows(x):
+        if x.grows():
             if sign(x) < 0:
                 raise NoExpansion("it keeps passing poles")
             return self._stirling(x, order)
@@ -262,30 +167,75 @@ class Asymptotic(Frame, Arithmetic[Number]):
             return self.log(x) - HALF / x - tail
         return (x - HALF) * self.log(x) - x + self.exact.log(2 * PI_FORM) / 2 + tail * x
 
-    def at(self, series: Series, x: Series) -> Series:
-        """A series without an exponential factor, at an x that grows."""
-        logarithm = self.log(x)
+    def polygamma(self, order: Value, x: Number) -> Any:
+        if type(order) is not mpq or order > _HIGHEST_ORDER:
+            raise NoExpansion(f"its order must be a fixed number up to {_HIGHEST_ORDER}")
+        return self.log_gamma(x, int(order) + 1)
 
-        def power(j: mpq, logs: mpq) -> Series:
-            return self.lifted(self[POWER](x, j) if j else 1) * (
-                self[POWER](logarithm, logs) if logs else 1
-            )
+    def in_terms_of(
+        self, m: Series, depth: int, expand: Callable[["Asymptotic"], Series]
+    ) -> Series:
+        """A series in a variable of its own, which is m here. m must grow."""
+        start = None
+        if self.start:
+            largest = self.plain(1 / m).span()[1]
+            if less(largest, fmpq(1, LEAST_START)) is not YES:
+                raise Early
+            start = max(int((1 / largest).min(2**_LATEST_BITS).lower().floor().fmpz()), LEAST_START)
+        return self.at(expand(Asymptotic(self.exact, depth, start)), m)
 
-        total = sum((power(*k) * c for k, c in series.terms.items()), self.lifted(0))
-        return sum((self.roughly(power(*k), size) for k, size in series.rests), total)
+    def primitive_of(self, x: Series, at: Callable[[Value], Value], slope: Formula) -> Series:
+        """A function from its value `at` the limit of x, and the series of its slope there."""
+        if x.grows():
+            raise NoExpansion("its argument grows")
+        limit, u = self.near(x)
+        way = sign(u)
 
-    def roughly(self, x: Series, size: arb) -> Series:
-        """Something that is at most `size` times x."""
-        top, height = x.height()
-        return Series(self, {}, [(top, height * size)], x.scale)
+        def expand(ar: Asymptotic) -> Series:
+            step = 1 / ar.n
+            return beyond(ar.lifted(slope(ar, step * way + limit)) * step * step)
+
+        return self.in_terms_of(way / u, self.depth_in(way / u), expand) * way + at(limit)
+
+    def lower_tail(self, x: Number, a: Number, b: Number) -> Series:
+        if type(x) is not Series or type(a) is Series or type(b) is Series:
+            raise NoExpansion("a tail has no expansion in its shapes")
+
+        def at(point: Value) -> Value:
+            is_inside = sign(point) and sign(1 - point)
+            return self.exact[LOWER_TAIL](point, a, b) if is_inside else point
+
+        return self.primitive_of(x, at, partial(cast(Formula, density), a=a, b=b))
 
 
-def with_series(compute: Callable[[Asymptotic], V], depth: int, start: int | None = None) -> V:
+_RULES: dict[Primitive, Formula] = {
+    FLOOR: Asymptotic.floor,
+    LOG: Asymptotic.log,
+    EXP: Asymptotic.exp,
+    POWER: Asymptotic.power,
+    SIN: Asymptotic.sin,
+    COS: partial(Asymptotic.sin, quarters=1),
+    ASIN: lambda ar, x: ar[ATAN](x * asin_slope(ar, x)),
+    ATAN: Asymptotic.atan,
+    GAMMA: gamma_by_logarithm,
+    LOG_GAMMA: Asymptotic.log_gamma,
+    DIGAMMA: partial(Asymptotic.log_gamma, order=1),
+    POLYGAMMA: Asymptotic.polygamma,
+    LOWER_TAIL: Asymptotic.lower_tail,
+}
+
+
+def with_series(
+    compute: Callable[[Asymptotic], V],
+    depth: int,
+    start: int | None = None,
+    has_whole_n: bool = False,
+) -> V:
     """What `compute` gives in the asymptotic arithmetic."""
 
     def run(exact: Any) -> Any:
         with extra_bits(128):
-            return compute(Asymptotic(exact, depth, start))
+            return compute(Asymptotic(exact, depth, start, has_whole_n))
 
     # Long expansions have long coefficients, and take the time of a closed form of that size.
     found: Any = exact_value(run, limits.BUDGET * max(1, depth**3 // 8000), WithSymbols)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import reduce
 from typing import Any, TypeAlias, final
 
 from flint import arb
@@ -21,17 +22,20 @@ from exactbeta.arithmetic.exact.forms import (
 )
 from exactbeta.arithmetic.exact.fractions import Fraction, has_sum_inside
 from exactbeta.arithmetic.exact.text import opaque_atoms
-from exactbeta.primitives.elementary import LOG, POWER
+from exactbeta.arithmetic.model import spans
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, sign
 from exactbeta.support.errors import NoExpansion, Refused, Unresolved
 from exactbeta.support.work import spend
 
-Power: TypeAlias = tuple[mpq, mpq]  # (j, l) is n^j (ln n)^l. The larger tuple grows faster.
+from .powers import FLAT, LINEAR, LOGARITHM, Power, form_of, plus, power_at
+from .swings import range_of, swings_in
+
 Terms: TypeAlias = Mapping[Power, Value]
 Rest: TypeAlias = tuple[Power, arb]  # something that is at most a constant times a power
-FLAT: Power = ZERO, ZERO
-LOGARITHM: Power = ZERO, ONE
+_MOST_PIECES = 8  # exponential factors that are kept apart; a product multiplies their number
+_NARROW_BITS = 80  # of a coefficient's ball, so that it is good for sizes and for signs
+LEAST_START = 3  # from which ln n is above 1, as the bounds on powers of it need
 NOTHING = arb(0)
 _CONSTANTS = Form, mpq, mpz, int
 
@@ -42,10 +46,6 @@ class Deeper(Exception):
 
 class Early(Exception):
     """A bound does not hold from the first n on. It may from a later one."""
-
-
-def plus(x: Power, y: Power, times: int = 1) -> Power:
-    return x[0] + y[0] * times, x[1] + y[1] * times
 
 
 def is_zero(c: Value) -> bool:
@@ -60,7 +60,7 @@ def is_zero(c: Value) -> bool:
 
 
 def _narrow(x: Enclosure) -> arb:
-    if not (ball := arb(collapsed(x))).rel_accuracy_bits() > 80:
+    if not (ball := arb(collapsed(x))).rel_accuracy_bits() > _NARROW_BITS:
         raise Unresolved("a coefficient cannot be told from 0")
     return ball
 
@@ -81,8 +81,18 @@ class Frame:
         if not isinstance(c, Form):
             return arb(to_flint(c))
         if c not in self._balls:
-            self._balls[c] = NOTHING if is_zero(c) else settle(c, _narrow)
+            if swings_in(c):
+                self._balls[c] = spans.hull(range_of(c))
+            else:
+                self._balls[c] = NOTHING if is_zero(c) else settle(c, _narrow)
         return self._balls[c]
+
+    def ends(self, c: Value) -> tuple[arb, arb]:
+        """Balls that hold the least and the greatest value of a coefficient."""
+        if (ball := self.ball(c)).rel_accuracy_bits() > _NARROW_BITS or not swings_in(c):
+            return ball, ball
+        low, high = range_of(c)
+        return arb(low), arb(high)
 
     def size(self, c: Value) -> arb:
         return abs(self.ball(c)) if self.start else NOTHING
@@ -90,7 +100,7 @@ class Frame:
     def top(self, power: Power) -> arb:
         """The most that a power which does not grow can be, from the start on."""
         if power not in self._tops:
-            rate, logs = (arb(to_flint(x)) for x in power)
+            rate, logs = (self.ball(form_of(x)) for x in power)
             peak = arb(self.start or 3).log()  # the ln n at which it is largest
             peak = peak.max(-logs / rate) if power[0] else peak
             self._tops[power] = (rate * peak + logs * peak.log()).exp()
@@ -124,14 +134,16 @@ class Series:
     """e^scale (terms + r), where |r| is at most `bound` times the power `rest`.
 
     The terms are in falling order, and all above the rest. Those of `scale` all grow.
+    If it is a sum of series with different exponential factors, `pieces` has them.
     """
 
-    __slots__ = ("bound", "frame", "rest", "scale", "terms")
+    __slots__ = ("bound", "frame", "pieces", "rest", "scale", "terms")
 
     def __init__(
         self, frame: Frame, terms: Terms, rests: Iterable[Rest] = (), scale: Terms | None = None
     ) -> None:
         rests, self.frame, self.bound = [*rests], frame, NOTHING
+        self.pieces: list[Series] = []
         self.rest = rest = max((power for power, _ in rests), default=None)
         kept = (power for power in terms if terms[power] and (rest is None or power > rest))
         self.terms = {power: terms[power] for power in sorted(kept, reverse=True)}
@@ -177,9 +189,23 @@ class Series:
         terms = {plus(power, by): c for power, c in self.terms.items()}
         return Series(self.frame, terms, [(plus(x, by), size) for x, size in self.rests], scale)
 
+    def scaled(self, by: Power, scale: Terms) -> "Series":
+        """Times a power and an exponential factor."""
+        if self.scale or self.pieces:
+            return self * Series(self.frame, {by: ONE}, [], scale)
+        return self.shifted(by, scale)
+
     def bracket(self) -> "Series":
         """Without its exponential factor and its first power."""
         return self.shifted(plus(FLAT, self.top() or FLAT, -1))
+
+    def grows(self) -> bool:
+        """Whether its first power, with its exponential factor, tends to infinity."""
+        if self.scale:
+            exponent = self.exponent()
+            is_steep = exponent.lead()[0] > LOGARITHM
+            return exponent.direction() > 0 and (is_steep or self.lead()[0] >= FLAT)
+        return (self.top() or FLAT) > FLAT and bool(self.lead())
 
     def height(self) -> Rest:
         """A bound on the terms and the rest together."""
@@ -189,13 +215,13 @@ class Series:
 
     def span(self, frame: Frame | None = None) -> tuple[arb, arb]:
         """The range of a series that does not grow, from the start of this or a later frame."""
-        frame = frame or self.frame
+        frame = self.frame if frame is None else frame
         high = self.bound * frame.top(self.rest) if self.rest else NOTHING
         low = -high
         for power, c in self.terms.items():
-            ball = self.frame.ball(c) * frame.top(power)
-            low += ball if power == FLAT else ball.min(0)
-            high += ball if power == FLAT else ball.max(0)
+            least, most = (end * frame.top(power) for end in self.frame.ends(c))
+            low += least if power == FLAT else least.min(0)
+            high += most if power == FLAT else most.max(0)
         return low.lower(), high.upper()
 
     def holds_sign(self, frame: Frame | None = None) -> bool:
@@ -229,36 +255,37 @@ class Series:
         if not self.scale:
             return self
         frame, (top, size), (power, c) = self.frame, self.height(), self.exponent().lead()
-        if power == LOGARITHM:  # n^c, for an irrational c
+        if power == LOGARITHM:  # n^c, for a c that swings
             above = mpq(int((frame.ball(c) * 1024).upper().ceil().fmpz()), 1024)
             return Series(frame, {}, [(plus(top, (above, ZERO)), size)])
         if self.exponent().direction() > 0:
             raise NoExpansion("it grows like an exponential of an exponential")
         if frame.start:  # and ln ln n is at most ln n
             gap = plus(top, floor, -1)
-            exponent = self.exponent() + Series(frame, {LOGARITHM: gap[0] + max(gap[1], ZERO)})
+            exponent = self.exponent() + Series(
+                frame, {LOGARITHM: form_of(gap[0] + max(gap[1], ZERO))}
+            )
             if not (high := exponent.bracket().span()[1]) < 0:
                 raise Early
             size *= (high / frame.top(plus(FLAT, power, -1))).exp()
         return Series(frame, {}, [(floor, size)])
 
+    def apart(self) -> list["Series"]:
+        return self.pieces or [self]
+
     def __neg__(self) -> "Series":
-        return Series(self.frame, {x: -c for x, c in self.terms.items()}, self.rests, self.scale)
+        terms = {power: -c for power, c in self.terms.items()}
+        negated = Series(self.frame, terms, self.rests, self.scale)
+        negated.pieces = [-piece for piece in self.pieces]
+        return negated
 
     def __add__(self, other: "Series | Value | int") -> "Series":
         if not isinstance(other, (Series, *_CONSTANTS)):
             return NotImplemented
-        large, small = self, self.frame.lifted(other)
-        if large.scale or small.scale:
-            if large.top() is None or small.top() is None:
-                return small if large.top() is None else large
-            if (gap := small.exponent() - large.exponent()).top() is not None:
-                if gap.direction() > 0:
-                    large, small, gap = small, large, -gap
-                floor = plus(large.top() or FLAT, (ONE, ZERO), -self.frame.depth)
-                small = small.shifted(FLAT, gap.terms).plain(floor)
-            small = small.shifted(FLAT, large.scale)
-        return self.frame.sum([small, large])
+        other = self.frame.lifted(other)
+        if self.scale or other.scale or self.pieces or other.pieces:
+            return _gathered(self.frame, self.apart() + other.apart())
+        return self.frame.sum([other, self])
 
     def _weight(self) -> int:
         """That of two series, multiplied, is the nominal microseconds of their product."""
@@ -293,10 +320,13 @@ class Series:
         return Series(frame, _added(sums), rests, scale)
 
     def __mul__(self, other: "Series | Value | int") -> "Series":
-        if type(other) is Series:
-            return self.times(other)
-        if not isinstance(other, _CONSTANTS):
+        if not isinstance(other, (Series, *_CONSTANTS)):
             return NotImplemented
+        if self.pieces or (isinstance(other, Series) and other.pieces):
+            others = self.frame.lifted(other).apart()
+            return _gathered(self.frame, [x.times(y) for x in self.apart() for y in others])
+        if isinstance(other, Series):
+            return self.times(other)
         other = other if isinstance(other, Form) else mpq(other)
         rests = [(power, size * self.frame.size(other)) for power, size in self.rests if other]
         return Series(self.frame, {x: c * other for x, c in self.terms.items()}, rests, self.scale)
@@ -317,9 +347,29 @@ class Series:
     __rmul__ = __mul__
 
 
-def power_at(ar: Arithmetic[Any], power: Power, n: Any) -> Any:
-    value = ar.integer(1)
-    for index, exponent in enumerate(power):
-        if exponent:
-            value = value * ar[POWER](ar[LOG](n) if index else n, ar.rational(to_flint(exponent)))
-    return value
+def _absorbed(large: Series, small: Series) -> Series:
+    """The sum of two with different exponential factors. The smaller one joins the rest."""
+    gap = small.exponent() - large.exponent()
+    if gap.direction() > 0:
+        large, small, gap = small, large, -gap
+    floor = plus(large.top() or FLAT, LINEAR, -large.frame.depth)
+    rest = small.shifted(FLAT, gap.terms).plain(floor)
+    return large.frame.sum([rest.shifted(FLAT, large.scale), large])
+
+
+def _gathered(frame: Frame, parts: Iterable[Series]) -> Series:
+    """The sum of series with any exponential factors. Like ones are added first, and may cancel."""
+    pieces: list[Series] = []
+    for part in parts:
+        for index, piece in enumerate(pieces):
+            if (part.exponent() - piece.exponent()).top() is None:
+                pieces[index] = frame.sum([part, piece])
+                break
+        else:
+            pieces.append(part)
+    pieces = [piece for piece in pieces if piece.top() is not None]
+    if len(pieces) < 2:
+        return pieces[0].shifted(FLAT, pieces[0].scale) if pieces else frame.lifted(0)
+    whole = reduce(_absorbed, pieces)
+    whole.pieces = pieces if len(pieces) <= _MOST_PIECES else []
+    return whole

@@ -14,9 +14,19 @@ from gmpy2 import mpq, mpz
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.balls import dyadic
+from exactbeta.primitives.elementary import ASIN, ATAN, COS, EULER, EXP, FLOOR, LOG, PI, POWER, SIN
+from exactbeta.primitives.gamma import (
+    BETA,
+    DIGAMMA,
+    DIGAMMA_DIFFERENCE,
+    GAMMA,
+    LOG_BETA,
+    LOG_GAMMA,
+    POLYGAMMA,
+)
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Infinity, Primitive, Rule, sign
-from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE
+from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE, LogMoment
 from exactbeta.support import limits
 from exactbeta.support.errors import NoClosedForm, Refused, clip
 from exactbeta.support.work import WORK, scope, spend
@@ -49,6 +59,13 @@ from .forms import (
 from .gamma import FORM_STEPS, ExactGamma, can_factor, can_multiply, denominator
 from .splitting import series
 from .text import atom_text, form_text, opaque_atoms
+
+# Each has a method of its own name.
+_NAMED = FLOOR, LOG, EXP, POWER, SIN, COS, ASIN, ATAN, QUANTILE
+_GAMMAS = GAMMA, LOG_GAMMA, DIGAMMA, POLYGAMMA, LOG_BETA, BETA, DIGAMMA_DIFFERENCE
+_METHODS = {primitive: primitive.name for primitive in _NAMED + _GAMMAS} | {
+    LOWER_TAIL: "lower_tail"
+}
 
 
 def _opaque(primitive: Primitive, *args: Value, in_family: bool) -> Form:
@@ -89,6 +106,13 @@ def _binomial_weights(n: int, p: Value) -> tuple[Iterator[Value], mpq]:
 
 class Exact(ExactGamma):
     def rule(self, primitive: Primitive) -> Rule[Value]:
+        if isinstance(primitive, LogMoment):
+            return partial(self.log_moment, primitive, *primitive.orders)
+        if primitive in (PI, EULER):
+            return partial(atom, primitive)
+        if primitive in _METHODS:
+            method: Rule[Value] = getattr(self, _METHODS[primitive])
+            return method
         if rule := primitive.exact or primitive.composite:
             return partial(rule, self)
         return partial(atom, primitive, opaque=UNKNOWN)

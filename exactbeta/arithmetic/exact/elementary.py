@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from exactbeta.primitives.elementary import ASIN, ATAN, COS, EXP, LOG, PI, SIN, floor
 from exactbeta.primitives.gamma import GAMMA, LOG_GAMMA
-from exactbeta.primitives.protocol import Arithmetic, Primitive, sign
+from exactbeta.primitives.protocol import Arithmetic, sign
 
 from .coprime import Basis
 from .forms import (
@@ -61,10 +61,6 @@ class ExactElementary(Arithmetic[Value]):
 
     def rational(self, value: fmpq) -> mpq:
         return from_flint(value)
-
-    def atom(self, primitive: Primitive, *args: Value) -> Value:
-        """A call that counts as a closed form as it stands."""
-        return atom(primitive, *args)
 
     def is_whole(self, x: Value) -> bool:
         return sign(x - self.floor(x)) == 0

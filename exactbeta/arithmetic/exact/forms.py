@@ -7,7 +7,7 @@ still be zero, and its sign is taken from a ball or left undecided.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias, final
 
 from flint import ctx, fmpq
@@ -298,9 +298,11 @@ def from_flint(value: fmpq) -> mpq:
     return mpq(int(value.p), int(value.q))
 
 
-def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
-    """A value in another arithmetic."""
-    known: dict[Atom, Any] = {}
+def evaluate_form(
+    value: Value | Infinity, ar: Arithmetic[Any], given: Mapping[Atom, Any] | None = None
+) -> Any:
+    """A value in another arithmetic, in which some of its atoms may be `given`."""
+    known = dict(given or {})
 
     def raised(factor: Atom, exponent: Exponent) -> Any:
         if factor.primitive is EXP:
@@ -317,7 +319,7 @@ def evaluate_form(value: Value, ar: Arithmetic[Any]) -> Any:
             power = ar[POWER](power, walk(abs(mpq(exponent))))
         return power if exponent > 0 else 1 / power
 
-    def walk(value: Value) -> Any:
+    def walk(value: Value | Infinity) -> Any:
         if not isinstance(value, Form):
             return value if isinstance(value, Infinity) else ar.rational(to_flint(value))
         result = ar.integer(0)

@@ -13,11 +13,12 @@ from exactbeta.primitives.protocol import Primitive, sign
 from exactbeta.support.errors import Refused, clip
 
 from .arithmetic import Exact
-from .forms import ONE, UNIT, Atom, Form, Symbolic, Value, atom, product, terms_of, total
+from .forms import ONE, UNIT, Atom, Exponent, Form, Symbolic, Value, atom, product, terms_of, total
 from .fractions import Fraction
 from .text import form_text
 
 POSITIVE, RATE, REAL = "positive", "strictly between 0 and 1", "real"
+COUNT, DISTANCE = "whole and positive", "positive and real"  # of a variable over all of a range
 
 
 class Symbol(Primitive):
@@ -78,11 +79,24 @@ def _sign_for_all(value: Form) -> int:
     raise Refused(f"it turns on the sign of {clip(form_text(value))}; give {names} a value")
 
 
+def _is_power_of_count(factor: Atom, exponent: Exponent) -> bool:
+    is_count = isinstance(factor.primitive, Symbol) and factor.primitive.kind == COUNT
+    return is_count and exponent > 0 and exponent.denominator == 1
+
+
 class WithSymbols(Exact):
     def is_whole(self, x: Value) -> bool:
-        """A positive symbol is taken to be whole where a count is wanted."""
+        """A polynomial in counts, with whole coefficients, is."""
+        is_polynomial = all(
+            c.denominator == 1 and all(_is_power_of_count(*item) for item in monomial)
+            for monomial, c in terms_of(x).items()
+        )
+        return is_polynomial or super().is_whole(x)
+
+    def admits_whole(self, x: Value) -> bool:
+        """A parameter that has no value is taken to be whole where a count is wanted."""
         kinds = {found.kind for found in symbols_in(x)}
-        return (POSITIVE in kinds and sign(x) > 0) or super().is_whole(x)
+        return (POSITIVE in kinds and sign(x) > 0) or self.is_whole(x)
 
     def alternating(self, count: Value) -> Value:
         return super().alternating(self.floor(count))  # which no symbol has

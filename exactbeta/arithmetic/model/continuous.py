@@ -11,8 +11,9 @@ from exactbeta.primitives.protocol import Call, Primitive
 from exactbeta.support.errors import Unresolved
 
 from . import spans
-from .arithmetic import Models, varies
+from .arithmetic import Models
 from .numbers import Model, Value, span_of
+from .tools import varies
 
 
 class Continuous(Models):

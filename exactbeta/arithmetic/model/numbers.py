@@ -263,6 +263,10 @@ class Scaled:
     def __str__(self) -> str:
         return str(self.expanded())
 
+    @property
+    def block(self) -> Block:
+        return self.exponent.block
+
     def expanded(self) -> Model:
         return self.exponent.exp() * self.factor
 
@@ -339,3 +343,10 @@ def span_of(x: Value) -> Span:
         return x.span
     constant = collapsed(x)
     return constant, constant
+
+
+def side_of(x: Value) -> int:
+    """The sign, or 0 if it is not known."""
+    if type(x) is Scaled:
+        return side_of(x.factor)
+    return x.side() if type(x) is Model else spans.side(span_of(x))

@@ -3,7 +3,8 @@
 A ball cannot stand for the range from 1 to 10^30: its radius has too few bits to keep it positive.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
@@ -23,7 +24,10 @@ def least(x: Scalar, y: Scalar) -> Scalar:
 
 
 def greatest(x: Scalar, y: Scalar) -> Scalar:
-    return -least(-x, -y)
+    if type(x) is fmpq and type(y) is fmpq:
+        return max(x, y)
+    first, second = arb(x), arb(y)
+    return x if first >= second else y if second >= first else first.max(second)
 
 
 def is_zero(x: Scalar) -> bool:
@@ -35,7 +39,11 @@ def _times(x: Scalar, y: Scalar) -> Scalar:
     if is_zero(x) or is_zero(y):
         return ZERO
     end = x * y
-    return arb(end) if type(end) is fmpq and end.height_bits() > 4 * ctx.prec + 4000 else end
+    if type(end) is fmpq:
+        return arb(end) if end.height_bits() > 4 * ctx.prec + 4000 else end
+    if not end.is_finite() and (way := side((x, x)) * side((y, y))):  # Arb forgets the sign
+        return INFINITY * way
+    return end
 
 
 def product(first: Span, second: Span) -> Span:
@@ -76,13 +84,36 @@ def below(end: Scalar) -> Scalar:
     """An exact number, or minus infinity, that is at most this end."""
     if type(end) is fmpq:
         return end
-    return end.lower() if end.is_finite() or end.is_exact() else -INFINITY
+    if end.is_finite():
+        return end if end.is_exact() else end.lower()
+    return INFINITY if end > 0 else -INFINITY
 
 
 def above(end: Scalar) -> Scalar:
-    return -below(-end)
+    if type(end) is fmpq:
+        return end
+    if end.is_finite():
+        return end if end.is_exact() else end.upper()
+    return -INFINITY if end < 0 else INFINITY
 
 
 def exact(span: Span) -> Span:
     """A range that holds this one. Its ends have no radius, so their signs are known."""
     return below(span[0]), above(span[1])
+
+
+def is_infinite(end: Scalar) -> bool:
+    return type(end) is arb and not end.is_finite() and (end > 0 or end < 0)
+
+
+def holding(numbers: Sequence[Scalar]) -> Span:
+    """The least range that holds them all."""
+    balls = [x for x in numbers if type(x) is arb and x.is_finite()]
+    if len(balls) == len(numbers):
+        return reduce(arb.min, map(arb.lower, balls)), reduce(arb.max, map(arb.upper, balls))
+    return reduce(least, numbers), reduce(greatest, numbers)
+
+
+def side(span: Span) -> int:
+    """The sign of everything in the range, or 0 if it is not known to have one."""
+    return 1 if span[0] > 0 else -1 if span[1] < 0 else 0

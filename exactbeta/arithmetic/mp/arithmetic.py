@@ -6,9 +6,23 @@ from functools import partial
 from flint import arb, ctx, fmpq
 
 from exactbeta.kernels.balls import ONE, ZERO, magnitude, plus_minus
-from exactbeta.primitives.elementary import rational_power
+from exactbeta.primitives.elementary import (
+    ASIN,
+    ATAN,
+    COS,
+    EULER,
+    EXP,
+    FLOOR,
+    LOG,
+    PI,
+    POWER,
+    SIN,
+    rational_power,
+)
+from exactbeta.primitives.gamma import BETA, DIGAMMA, GAMMA, LOG_BETA, LOG_GAMMA, POLYGAMMA
 from exactbeta.primitives.offset import Enclosure, Offset, collapsed
-from exactbeta.primitives.protocol import Arithmetic, Primitive, Rule, sign
+from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, Rule, sign
+from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE, LogMoment
 from exactbeta.support import limits
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import MEMO, OutOfWork, extra_bits
@@ -69,13 +83,15 @@ def _paired(method: Callable[..., Sequence[Mpf]], x: Value, *rest: Value) -> lis
 
 
 class Mpmath(Arithmetic[Value]):
-    """Also the tools that the primitives' rules are written with, so that they import nothing."""
+    """With the tools that the operators' rules are written with, so that they need not load it."""
 
-    mp, methods = MP, methods
-    apply, paired, estimate = staticmethod(_apply), staticmethod(_paired), staticmethod(estimate)
+    methods = methods
+    apply, estimate = staticmethod(_apply), staticmethod(estimate)
 
     def rule(self, primitive: Primitive) -> Rule[Value]:
-        if rule := primitive.mpmath or primitive.composite:
+        if isinstance(primitive, LogMoment):
+            return lambda *args: _paired(partial(methods.log_moment, *primitive.orders), *args)[0]
+        if rule := _RULES.get(primitive) or primitive.mpmath or primitive.composite:
             return partial(rule, self)
         raise Refused(f"the mpmath engine has no method for {primitive.name}")
 
@@ -168,3 +184,33 @@ class Mpmath(Arithmetic[Value]):
             [mean] = _paired(lambda p, q, n, *rest: [method(n, p, q, *rest)], p, n, *rest)
             mean += Estimate(MP.zero, MP.ldexp(to_mpf(n), -ctx.prec))
         return MEMO.keep(key, mean) if exact else mean
+
+
+def _plainly(function: Callable[..., Mpf], floor: int = 0) -> Formula:
+    return lambda ar, *args: _apply(function, *args, floor=floor)
+
+
+def _asin(ar: Mpmath, x: Value) -> Value:
+    return _apply(lambda x, rest: MP.atan2(x, MP.sqrt(rest)), x, (1 - x) * (1 + x))
+
+
+_RULES: dict[Primitive, Formula] = {
+    PI: _plainly(lambda: +MP.pi),
+    EULER: _plainly(lambda: +MP.euler),
+    FLOOR: Mpmath.floor,
+    LOG: Mpmath.log,
+    EXP: Mpmath.exp,
+    POWER: Mpmath.power,
+    SIN: lambda ar, x: ar.circular(MP.sin, x),
+    COS: lambda ar, x: ar.circular(MP.cos, x),
+    ASIN: _asin,
+    ATAN: _plainly(MP.atan),
+    GAMMA: _plainly(methods.gamma),
+    LOG_GAMMA: _plainly(methods.charged(MP.loggamma), floor=1),
+    DIGAMMA: _plainly(methods.charged(MP.digamma), floor=1),
+    POLYGAMMA: lambda ar, m, x: _apply(methods.polygamma, ar.floor(m), x),
+    LOG_BETA: _plainly(methods.log_beta, floor=1),
+    BETA: _plainly(lambda a, b: methods.exp(methods.log_beta(a, b))),
+    LOWER_TAIL: lambda ar, x, a, b: ar.share(methods.tails, x, a, b),
+    QUANTILE: lambda ar, q, a, b: ar.share(methods.quantile, q, a, b),
+}

@@ -35,7 +35,7 @@ from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Re
 
 from .agreement import with_rows
 from .approach import Approach, Pairs, fixed_pairs, side_of_rows, side_with_values
-from .derived import derived
+from .derived import Ratio, derived
 from .expansion import expand_given, spelled_out
 from .limit import Limit
 from .probes import Constants, Probes, constants_of
@@ -223,13 +223,14 @@ def _check(request: _Request, limit: str, notation: Notation, running: Running) 
     outcomes = run(Residuals(evaluator, along), steps, running, len(rows))
     results, notes = _with_values(outcomes, not approach.has_grid)
 
-    reading = None if ratio is None else derived(ratio, along, order or 0, names)
-    reached = 0
+    counts = (row.values[along] for row in rows)
+    is_whole = Limit(along).is_whole and all(type(n) is fmpq and n.q == 1 for n in counts)
+    reading, reached = None, 0
+    if ratio is not None:
+        reading = derived(Ratio(ratio, along, is_whole, names, request.little_o), order or 0)
     if reading is None:
         if order is None:
             constants = constants_of([*approach.given, *terms], approach.values)
-        counts = (row.values[along] for row in rows)
-        is_whole = along == "n" and all(type(n) is fmpq and n.q == 1 for n in counts)
         probes = Probes(terms, approach.others, constants, calculator, is_whole, along)
         shown = [result.shown(where.name, names) for result in results]
         reading, reached = with_rows(read_probes(probes), shown), probes.reached

@@ -1,46 +1,74 @@
 """The verdict of a check as a theorem, where residual/error has an expansion."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from exactbeta.api.real import Real
-from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
-from exactbeta.arithmetic.asymptotic.numbers import Deeper
+from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, Number, with_series
+from exactbeta.arithmetic.asymptotic.numbers import Deeper, Series
+from exactbeta.arithmetic.asymptotic.swings import swings_in
 from exactbeta.arithmetic.exact.forms import ZERO
 from exactbeta.expression import printer
 from exactbeta.expression.form_terms import summed
 from exactbeta.expression.terms import Term
 from exactbeta.primitives.protocol import Infinity, sign
-from exactbeta.support.errors import ExactBetaError, clip
+from exactbeta.support.errors import ExactBetaError, NoExpansion, clip
 
 from .limit import Limit, series_of
-from .verdict import INCONSISTENT, NOT_SHARP, SHARP, Reading
+from .verdict import CONSISTENT, INCONSISTENT, NOT_SHARP, SHARP, Reading
 from .writing import Writer
 
 _DEPTHS = 3, 6, 12, 24  # the last takes about a second
 
 
-def _derive(ratio: Term, name: str, names: Collection[str], ar: Asymptotic) -> Reading | None:
-    value = series_of(ratio, ar, Limit(name))
+def _proved(verdict: str, reason: str) -> Reading:
+    return Reading(verdict, f"{verdict}: {reason}", is_proved=True)
+
+
+def _swinging(series: Series, little_o: bool) -> Reading | None:
+    """A bounded part need not come near the ends of its range, and may even tend to 0."""
+    with suppress(NoExpansion):
+        series.direction()
+        return _proved(SHARP, "residual/error is bounded, and stays away from 0")
+    return None if little_o else _proved(CONSISTENT, "residual/error is bounded")
+
+
+class Ratio(NamedTuple):
+    """residual/error, as a function of the one variable that grows."""
+
+    term: Term
+    name: str
+    is_whole: bool  # whether that takes whole values only
+    names: Collection[str]  # of all the variables in use
+    little_o: bool  # whether it is claimed to tend to 0
+
+
+def _derive(ratio: Ratio, ar: Asymptotic) -> Reading | None:
+    reading = _read(series_of(ratio.term, ar, Limit(ratio.name)), ratio, ar)
+    if reading is not None and ar.uses_whole_n:
+        return reading._replace(summary=f"{reading.summary}, for whole {ratio.name}")
+    return reading
+
+
+def _read(value: Number, ratio: Ratio, ar: Asymptotic) -> Reading | None:
     if isinstance(value, Infinity):
         return None
     series = ar.lifted(value)
     if series.top() is None:
-        return Reading(
-            NOT_SHARP, f"{NOT_SHARP}: the residual is exactly 0 near the limit", is_proved=True
-        )
-    if ar.grows(series) and sign(series):
-        return Reading(
-            INCONSISTENT, f"{INCONSISTENT}: residual/error grows without bound", is_proved=True
-        )
-    limit = ar.near(series)[0]
+        return _proved(NOT_SHARP, "the residual is exactly 0 near the limit")
+    if series.grows() and sign(series):
+        return _proved(INCONSISTENT, "residual/error grows without bound")
+    if swings_in(limit := ar.near(series)[0]):
+        return _swinging(ar.lifted(limit), ratio.little_o)
     if limit == ZERO or not sign(limit):
-        return Reading(NOT_SHARP, f"{NOT_SHARP}: residual/error tends to 0", is_proved=True)
+        return _proved(NOT_SHARP, "residual/error tends to 0")
     term = summed(Writer([]).terms(ar.lifted(limit).terms))
-    exact, digits = printer.spaced(term, names), Real(term).digits(15)
+    exact, digits = printer.spaced(term, ratio.names), Real(term).digits(15)
     shown = (
         exact if type(limit) is mpq and limit.denominator == 1 else f"{clip(exact, 200)} = {digits}"
     )
@@ -50,11 +78,11 @@ def _derive(ratio: Term, name: str, names: Collection[str], ar: Asymptotic) -> R
     )
 
 
-def derived(ratio: Term, name: str, least_depth: int, names: Collection[str]) -> Reading | None:
-    """None if there is no expansion, or its terms all cancel. `names` are the variables in use."""
+def derived(ratio: Ratio, least_depth: int) -> Reading | None:
+    """None if there is no expansion, or its terms all cancel."""
     for depth in _DEPTHS:
         try:
-            return with_series(partial(_derive, ratio, name, names), least_depth + depth)
+            return with_series(partial(_derive, ratio), least_depth + depth, None, ratio.is_whole)
         except Deeper:
             continue
         except ExactBetaError:

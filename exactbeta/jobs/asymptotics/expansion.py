@@ -11,14 +11,16 @@ from exactbeta.api.arguments import to_term
 from exactbeta.api.real import Argument
 from exactbeta.api.symbols import Expression, as_text
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
-from exactbeta.arithmetic.asymptotic.numbers import FLAT, Deeper, Power, is_zero, plus
+from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Deeper, Series, is_zero
+from exactbeta.arithmetic.asymptotic.powers import FLAT, Irrational, Power, Rate, plus
+from exactbeta.arithmetic.asymptotic.swings import swings_in
 from exactbeta.arithmetic.exact.forms import ONE, ZERO, Form, Value
 from exactbeta.arithmetic.exact.symbols import symbols_in
 from exactbeta.digits.decide import as_rational
 from exactbeta.digits.notation import whole_number
 from exactbeta.expression import printer
 from exactbeta.expression.definitions import Definitions, definitions_of
-from exactbeta.expression.form_terms import Factors, Kept, atoms_in, summed
+from exactbeta.expression.form_terms import Factors, Kept, atoms_in, form_term, summed
 from exactbeta.expression.parser import Parser
 from exactbeta.expression.terms import Term, substitute, variables
 from exactbeta.expression.written import Written, term_of
@@ -31,6 +33,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, InputError, NoExpansion, Refused, clip, suggestion
 
 from .limit import LAWS, Limit, assumption, kind_of, series_of
+from .spot_check import spot_check
 from .writing import Writer
 
 _BEYOND = 3  # further orders searched for the first omitted term
@@ -55,6 +58,22 @@ def _is_shown_nonzero(c: Value) -> bool:
         return False
 
 
+def _steady(series: Series) -> tuple[Series, bool]:
+    """With the terms that swing put into the remainder; and whether there were any."""
+    powers = [power for power, c in series.terms.items() if swings_in(c)]
+    if any(map(swings_in, series.scale.values())) or (series.scale and series.top() in powers):
+        raise NoExpansion("cannot expand it: its first term keeps swinging")
+    rests = [*series.rests, *((power, NOTHING) for power in powers)]
+    return Series(series.frame, series.terms, rests, series.scale), bool(powers)
+
+
+def _exponent(rate: Rate) -> Fraction | str:
+    """An irrational one is an expression."""
+    if isinstance(rate, Irrational):
+        return printer.spaced(form_term(rate.form))
+    return Fraction(int(rate.numerator), int(rate.denominator))
+
+
 class Expansion:
     """An expression's terms through n^-order. `str` gives one expression."""
 
@@ -68,6 +87,7 @@ class Expansion:
         self._expand_on_a_side(limit)
         if self._infinity is not None:
             raise DomainError(f"it is {self._infinity} all the way to the limit, as {self.limit}")
+        spot_check(term, self.term, self.error_term, self.limit, self.order)
 
     def _expand_on_a_side(self, limit: Limit) -> None:
         """A series fails with `DomainError` only if no point near enough has a value."""
@@ -91,7 +111,7 @@ class Expansion:
 
     def _attempt(self, depth: int) -> int:
         try:
-            return with_series(self._read, depth)
+            return with_series(self._read, depth, has_whole_n=self.limit.is_whole)
         except Deeper:
             return max(depth // 2, 2)
 
@@ -101,7 +121,9 @@ class Expansion:
         if isinstance(value, Infinity):
             self._infinity = value
             return 0
-        series = ar.lifted(value)
+        series, is_swinging = _steady(ar.lifted(value))
+        #: Whether it holds only where the variable of the limit is whole.
+        self.is_whole = ar.uses_whole_n
         lead: tuple[Power, Value] = series.lead() if series.scale else (FLAT, ONE)
         if isinstance(lead[1], Form) and len(lead[1].terms) > 1 and any(symbols_in(lead[1])):
             lead = lead[0], ONE  # it may be 0 for some values
@@ -109,11 +131,17 @@ class Expansion:
         bracket = series.shifted(plus(FLAT, lead[0], -1)) * ar.exact.power(lead[1], -ONE)
         beyond = (k for k, c in bracket.terms.items() if k[0] < -self.order and not is_zero(c))
         omitted, rest = next(beyond, None), bracket.rest
-        if rest and not omitted and (lacking := rest[0] + self.order + _BEYOND) >= 0:
-            return int(lacking // 1) + 1
+        if (
+            rest
+            and not (omitted or is_swinging)
+            and (lacking := rest[0] + self.order + _BEYOND) >= 0
+        ):
+            return int(float(min(lacking, mpq(limits.ORDER)))) + 1
         #: Whether a term was found that has the order of `error`. If not, that is only a bound.
         self.is_sharp = omitted is not None and _is_shown_nonzero(bracket.terms[omitted])
         self._omitted = omitted or rest
+        #: What is left out is of order n^-omitted, besides logarithms. None if nothing is.
+        self.omitted = None if self._omitted is None else _exponent(-self._omitted[0])
         self._series, self._lead = series, lead
         self._terms = {k: c for k, c in bracket.terms.items() if k[0] >= -self.order}
         self.term, self.error_term = self._written("")
@@ -145,30 +173,26 @@ class Expansion:
     def __getstate__(self) -> dict[str, object]:
         """A series does not pickle, so all that is written from it is finished first."""
         finished = {name: getattr(self, name) for name in ("coefficients", "_latex", "_latex_size")}
-        series = "_series", "_lead", "_terms"
+        series = "_series", "_lead", "_terms", "_omitted"
         return {name: x for name, x in vars(self).items() if name not in series} | finished
 
     @property
     def domain(self) -> str:
         """The limit with its side, and what is assumed of each symbol."""
         assumed = " and ".join(map(assumption, self.symbols))
-        return f"as {self.limit}, for fixed {assumed}" if assumed else f"as {self.limit}"
-
-    @property
-    def omitted(self) -> Fraction | None:
-        """What is left out is of order n^-omitted, besides logarithms. None if nothing is."""
-        return None if self._omitted is None else Fraction(str(-self._omitted[0]))
+        limit = f"as {self.limit}{' by whole numbers' if self.is_whole else ''}"
+        return f"{limit}, for fixed {assumed}" if assumed else limit
 
     @cached_property
-    def coefficients(self) -> dict[Fraction, str]:
+    def coefficients(self) -> dict[Fraction | str, str]:
         """Expressions by power of 1/n. Under 0 stand the terms that do not fall with n."""
-        groups: dict[mpq, dict[Power, Value]] = {ZERO: {}}
+        groups: dict[Rate, dict[Power, Value]] = {ZERO: {}}
         for (rate, logs), c in self._terms.items():
             groups.setdefault(max(-rate, ZERO), {})[max(rate, ZERO), logs] = c
         writer = self._writer()
         terms = self._exactly(lambda: {k: summed(writer.terms(x)) for k, x in groups.items()})
         shown = {k: x for k, x in terms.items() if x != 0 or not k}
-        return {Fraction(str(k)): printer.spaced(x, self._names) for k, x in shown.items()}
+        return {_exponent(k): printer.spaced(x, self._names) for k, x in shown.items()}
 
     @property
     def quantity(self) -> str:
@@ -200,9 +224,9 @@ class Expansion:
 
     @cached_property
     def _latex_size(self) -> str:
-        is_plain = (
-            self.limit == Limit() and not self._series.scale and not (self._omitted or FLAT)[1]
-        )
+        rate, logs = self._omitted or FLAT
+        is_power = type(rate) is mpq and rate < 0 and not (logs or self._series.scale)
+        is_plain = self.limit == Limit() and is_power
         return f"n^{{-{self.omitted}}}" if is_plain else printer.latex(self.error_term, self._names)
 
     def _repr_latex_(self) -> str:
@@ -245,6 +269,7 @@ def expand_given(
         hint = suggestion(term, QUANTITIES) if type(term) is str else ""
         hint = hint or "; --limit names another variable"
         raise InputError(f"{clip(text)} does not depend on {where.name}{hint}")
+    definitions.check_used()
     return Expansion(term, order, where, names)
 
 
@@ -274,6 +299,6 @@ def coefficient_table(laws: Iterable[str], order: int) -> Content:
     rows = []
     for law in laws:
         name, *given = law.split() or [""]
-        expansion = expand_given(name, order, given)
+        expansion = expand_given(name, order, given, define=definitions_of((), is_stored=True))
         rows += [[law, str(k), text] for k, text in expansion.coefficients.items()]
     return Content(["law", "power of 1/n", "coefficient"], rows, texts=3)

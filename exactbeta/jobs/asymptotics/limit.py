@@ -7,22 +7,25 @@ from flint import fmpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
 from exactbeta.arithmetic.asymptotic.numbers import Series
+from exactbeta.arithmetic.asymptotic.swings import swings_in
 from exactbeta.arithmetic.exact.forms import Form
 from exactbeta.arithmetic.exact.symbols import POSITIVE, RATE, symbol
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression import printer
+from exactbeta.expression.binders import is_count
 from exactbeta.expression.evaluation import applied
 from exactbeta.expression.form_terms import can_write, kept
 from exactbeta.expression.parser import parse_constant
 from exactbeta.expression.terms import Node, Term, bind, fold, operate, variables
 from exactbeta.expression.tokens import check_name
 from exactbeta.quantities import FUNCTIONS
-from exactbeta.support.errors import InputError, NoExpansion, Refused, clip
+from exactbeta.support.errors import InputError, NoExpansion, Refused, clip, reason_of
 
 LAWS = {  # their names alone stand for these calls, and not for the usual ones
     "regret": "regret(p*n,n{prior})",
     "mutual_information": "mutual_information(p*n,(1-p)*n)",
 }
+RATES = "p", "q"
 _SIDES = {"+": 1, "-": -1}  # after a point, as in x=0-
 
 
@@ -44,6 +47,11 @@ class Limit(NamedTuple):
         side = _SIDES.get(point[-1:])
         value = as_rational(parse_constant(point[:-1] if side else point))
         return cls(check_name(name), value, side or 1, is_open=not side)
+
+    @property
+    def is_whole(self) -> bool:
+        """A variable that has a count's name, such as n or k, goes to infinity by whole numbers."""
+        return self.point is None and is_count(self.name)
 
     def from_side(self, side: int) -> "Limit":
         return self._replace(side=side, is_open=False)
@@ -71,7 +79,7 @@ class Limit(NamedTuple):
 
 
 def kind_of(name: str) -> str:
-    return RATE if name in ("p", "q") else POSITIVE
+    return RATE if name in RATES else POSITIVE
 
 
 def assumption(name: str) -> str:
@@ -83,7 +91,7 @@ def _writable(value: Any, node: Node, args: list[Any]) -> Any:
     if not isinstance(value, Form) or Series in map(type, args) or can_write(value):
         return value
     can_keep = all(can_write(x) for x in args if isinstance(x, Form))
-    return kept(node.function, args) if can_keep else value
+    return kept(node.function, args) if can_keep and not swings_in(value) else value
 
 
 def series_of(term: Term, ar: Asymptotic, limit: Limit) -> Any:
@@ -93,8 +101,8 @@ def series_of(term: Term, ar: Asymptotic, limit: Limit) -> Any:
         try:
             return _writable(applied(node, ar, args), node, args)
         except Refused as error:
-            reason = str(error).removeprefix("not decided: ")
-            raise NoExpansion(f"cannot expand {clip(printer.text(node, 200))}: {reason}") from None
+            part = clip(printer.text(node, 200))
+            raise NoExpansion(f"cannot expand {part}: {reason_of(error)}") from None
 
     def value(term: Term, known: Mapping[str, Any]) -> Any:
         return fold(term, lambda x: known[x] if type(x) is str else ar.rational(x), combine)

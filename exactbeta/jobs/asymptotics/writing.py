@@ -8,7 +8,8 @@ from typing import Any, cast
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
-from exactbeta.arithmetic.asymptotic.numbers import FLAT, LOGARITHM, Power, Series, Terms
+from exactbeta.arithmetic.asymptotic.numbers import Series, Terms
+from exactbeta.arithmetic.asymptotic.powers import FLAT, LOGARITHM, Irrational, Power
 from exactbeta.arithmetic.exact.forms import (
     BASE,
     ONE,
@@ -29,8 +30,15 @@ from exactbeta.arithmetic.exact.forms import (
 )
 from exactbeta.arithmetic.exact.fractions import Fraction, has_sum_inside
 from exactbeta.arithmetic.exact.symbols import RATE, Symbol
-from exactbeta.expression.form_terms import Factors, Product, node, power_factor, product_term
-from exactbeta.expression.form_terms import summed as summed
+from exactbeta.expression.form_terms import (
+    Factors,
+    Product,
+    form_term,
+    node,
+    power_factor,
+    product_term,
+    summed,
+)
 from exactbeta.expression.terms import Term
 from exactbeta.primitives.elementary import EXP, LOG
 from exactbeta.support.errors import NoExpansion
@@ -145,7 +153,11 @@ class Writer:
             c = mpq(-1) ** int(power[1])
         elif self.way < 0:
             logarithm = node("unary -", logarithm)
-        return c, [(self.variable, power[0] * self.way), (logarithm, power[1])]
+        rate, logs = power[0] * self.way, (logarithm, power[1])
+        if not isinstance(rate, Irrational):
+            return c, [(self.variable, rate), logs]
+        side = ONE if rate > 0 else -ONE
+        return c, [(node("^", self.variable, form_term(rate.form * side)), side), logs]
 
     def term(self, power: Power, value: Value) -> Product:
         (c, factors), (side, more) = self.coefficient(value), self.power(power)

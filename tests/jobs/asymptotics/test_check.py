@@ -70,7 +70,7 @@ def test_sharp(expression, grids, claim, error, constant):
         ("3/10", LAW, "log(n)/n", "consistent but not sharp", 0),
         (
             "3/10",
-            "redundancy+0*floor(n)",
+            "redundancy+0*log(log(n))",
             "1/n",
             "consistent but not sharp: the residual is exactly 0",
             0,
@@ -82,7 +82,14 @@ def test_sharp(expression, grids, claim, error, constant):
         ("3/10", "0.5000000001*log(n)", "1", "inconsistent", 1),
         ("3/10", LAW, "1/(n*log(n))", "inconsistent", 1),
         ("3/10", LAW, "1/(n*log(log(n)))", "inconsistent", 1),
-        ("3/10", f"{LAW}+sin(n)/n", "1/n", "bounded, oscillating between about -1.04 and 0.97", 0),
+        ("3/10", f"{LAW}+sin(n)/n", "1/n", "consistent: residual/error is bounded", 0),
+        (
+            "3/10",
+            f"{LAW}+sin(n)/n+0*log(log(n))",
+            "1/n",
+            "bounded, oscillating between about -1.04 and 0.97",
+            0,
+        ),
     ],
 )
 def test_verdicts(cli, p, claim, error, verdict, status):
@@ -108,11 +115,11 @@ def test_our_own_expansions_are_sharp(cli, args):
         ("redundancy", ["p=1e-40"], LAW, "1/n", "consistent and sharp"),
         ("log(n)/(log(n)+100)", [], "0", "1", "consistent and sharp"),
         ("log(n)/(log(n)+1e9)", [], "0", "1", "consistent and sharp"),
-        ("log(floor(n))/(log(n)+1e9)", [], "0", "1", "inconclusive"),
+        ("log(n)/(log(n)+1e9)+0*log(log(n))", [], "0", "1", "inconclusive"),
         ("n^-0.999", [], "0", "log(n)/n", "inconsistent"),
         ("n^-0.999999999", [], "0", "log(n)/n", "inconsistent"),
-        ("floor(n)^-0.999999999", [], "0", "log(n)/n", "inconclusive"),
-        ("log(floor(n))", [], "0", "n^1e-9", "inconclusive"),
+        ("n^-0.999999999+0*log(log(n))", [], "0", "log(n)/n", "inconclusive"),
+        ("log(n)+0*log(log(n))", [], "0", "n^1e-9", "inconclusive"),
         ("1/n+1e-5000", [], "0", "1/n", "inconsistent"),
         ("1+1e-80*log(log(n))", [], "0", "1", "inconsistent"),
         ("log(log(log(n)))", [], "0", "1", "inconclusive"),
@@ -122,7 +129,7 @@ def test_our_own_expansions_are_sharp(cli, args):
         ("sin(n)*log(log(n))", [], "0", "1", "inconclusive"),
         ("sin(n)*log(n)", [], "0", "1", "inconsistent"),
         ("sin(n)/log(n)", [], "0", "1", "consistent but not sharp"),
-        ("(-1)^n", [], "0", "1", "bounded, oscillating"),
+        ("(-1)^n+0*log(log(n))", [], "0", "1", "bounded, oscillating"),
         ("floor(log(log(n)))", [], "0", "1", "inconclusive"),
         ("n*(floor(sqrt(n))+1-ceil(sqrt(n)))", [], "0", "1", "inconsistent"),
         ("n*sin(pi*n)", ["n=0.5..9"], "0", "1", "inconsistent"),
@@ -134,8 +141,8 @@ def test_our_own_expansions_are_sharp(cli, args):
 def test_claims_that_mislead(expression, grids, claim, error, verdict):
     result = xb.check(expression, grids, claim=claim, error=error)
     assert result.verdict == verdict
-    if result.proved:  # floor has no expansion, so the probes must decide
-        result = xb.check(f"{expression}+0*floor(n)", grids, claim=claim, error=error)
+    if result.proved:  # ln ln n has no expansion, so the probes must decide
+        result = xb.check(f"{expression}+0*log(log(n+2))", grids, claim=claim, error=error)
         assert not result.proved and result.verdict in (verdict, "inconclusive")
 
 

@@ -130,8 +130,7 @@ def test_textbook_expansions(text, limit, order, terms, error):
 @pytest.mark.parametrize(
     "text, part",
     [
-        ("1+floor(n/2)", "floor(n/2)"),
-        ("log(2+sin(n))", "sin(n)"),
+        ("log(1+sin(n))", "log(1+sin(n))"),
         ("n*cdf(1/2,n,n+1)", "cdf(0.5,n,n+1)"),
         ("log(log(n))", "log(log(n))"),
         ("abs(a-1)*n", "sign of"),

@@ -53,17 +53,20 @@ def test_expand_states_its_side_and_its_signs(cli):
 
 @pytest.mark.parametrize("error, accepted, way", [("1/n", 0, "for"), ("1/n^2", 1, "against")])
 def test_evidence_does_not_exit_like_a_proof(cli, error, accepted, way):
-    args = "check", "1/floor(n)", "n=10,100", "--claim", 0, "--error", error
+    args = "check", "1/(n+0*log(log(n)))", "n=10,100", "--claim", 0, "--error", error
     result = cli(*args)
-    assert result.status == 3 and f"\nundecided, with evidence {way}: 1/floor(n) =" in result.out
+    assert (
+        result.status == 3
+        and f"\nundecided, with evidence {way}: 1/(n+0*log(log(n))) =" in result.out
+    )
     assert cli(*args, "--accept-evidence") == result._replace(status=accepted)
-    assert not xb.check("1/floor(n)", "n=10", claim="0", error=error)
-    lenient = xb.check("1/floor(n)", "n=10", claim="0", error=error, accept_evidence=True)
+    assert not xb.check("1/(n+0*log(log(n)))", "n=10", claim="0", error=error)
+    lenient = xb.check("1/(n+0*log(log(n)))", "n=10", claim="0", error=error, accept_evidence=True)
     assert bool(lenient) == (accepted == 0)
 
 
 def test_a_table_of_checks_exits_like_its_worst(cli):
-    args = ["check", "a/floor(n)", "a=1,2", "n=10,100", "--claim", 0, "--error", "1/n"]
+    args = ["check", "a/(n+0*log(log(n)))", "a=1,2", "n=10,100", "--claim", 0, "--error", "1/n"]
     assert (cli(*args).status, cli(*args, "--accept-evidence").status) == (3, 0)
     assert cli("check", "n^a", "a=-1,1", "n=10", "--claim", 0, "--error", 1).status == 1
 

@@ -11,9 +11,13 @@ from flint import arb, arb_poly, ctx, fmpq
 from numbers_for_tests import ball, close, mp, mpf, q
 
 import exactbeta as xb
-from exactbeta.operators import binomial_window, blocks
+from exactbeta.cover import totals
+from exactbeta.cover.cells import Cover, Range
+from exactbeta.cover.curve import Curve
+from exactbeta.operators import binomial_window
 from exactbeta.operators.laws import BINOMIAL
-from exactbeta.operators.terms import Terms
+from exactbeta.operators.weighted import Weighted
+from exactbeta.steering import sums
 
 # Each piece as text and in Arb, for k from 0 to n and a seeded c between 0 and 1.
 PIECES = [
@@ -54,7 +58,7 @@ def summand(draw):
 @pytest.fixture
 def forced(monkeypatch):
     """Blocks are halved down to a few terms, so that models do nearly all the work."""
-    monkeypatch.setattr(blocks, "SHORT", 6)
+    monkeypatch.setattr(sums, "SHORT", 6)
     monkeypatch.setattr(binomial_window, "_MODEL_TERMS", 0)
 
 
@@ -240,7 +244,7 @@ def test_latex():
 
 
 def terms_of(text):
-    return Terms(xb.Real(f"sum({text}, k=0..0)").term.function.as_body, [])
+    return Curve(xb.Real(f"sum({text}, k=0..0)").term.function.as_body, [])
 
 
 def assert_truncated(enclosure, true, width):
@@ -253,24 +257,30 @@ def assert_truncated(enclosure, true, width):
     )
 
 
+def block_sum(text, first, last, bits):
+    cover = Cover(terms_of(text), Range(fmpq(first), fmpq(last), is_whole=True))
+    sums._Summing(cover, bits, 2).run()
+    return totals.total(cover)
+
+
 def test_the_blocks_that_are_left_out():
     ctx.prec = 400
     true = sum(arb(2) ** -k for k in range(1, 301))
-    assert_truncated(blocks.BlockSum(terms_of("floor(k/k)/2^k"), 1, 300, 10, 2).value(), true, 1e-2)
+    assert_truncated(block_sum("floor(k/k)/2^k", 1, 300, 10), true, 1e-2)
 
 
 def test_a_models_error_counts_for_each_term():
     ctx.prec = 400
     true = sum(1 / arb(k) for k in range(2000, 4001))
-    assert_truncated(blocks.BlockSum(terms_of("1/k"), 2000, 4000, 1, 2).value(), true, 1e-3)
+    assert_truncated(block_sum("1/k", 2000, 4000, 1), true, 1e-3)
 
 
 def test_euler_maclaurin_cut_short():
     ctx.prec = 400
     poly = arb_poly([1, 2, 3, 4, 5, 6, 7])
     true = sum(poly(fmpq(2 * k - 99, 100)) for k in range(100))
-    assert_truncated(blocks.polynomial_sum(poly, 100, 8), true, 1e-2)
-    assert blocks.polynomial_sum(poly, 100, 400).overlaps(true)
+    assert_truncated(totals.polynomial_sum(poly, 100, 8), true, 1e-2)
+    assert totals.polynomial_sum(poly, 100, 400).overlaps(true)
 
 
 def test_the_moments_of_a_model_and_the_counts_outside():
@@ -286,7 +296,7 @@ def test_the_moments_of_a_model_and_the_counts_outside():
 
 def test_the_terms_outside_the_window():
     ctx.prec = 400
-    terms = blocks.Weighted(terms_of("1+floor(k/7)"), BINOMIAL, [fmpq(900), fmpq(1, 2)])
+    terms = Weighted(terms_of("1+floor(k/7)"), BINOMIAL, [fmpq(900), fmpq(1, 2)])
     true = arb(sum(comb(900, k) * (1 + k // 7) for k in range(901))) / 2**900
     assert_truncated(binomial_window.windowed_mean(terms, 900, 4), true, 1e-2)
 

@@ -10,7 +10,8 @@ from numbers_for_tests import ball, cases
 
 import exactbeta as xb
 from exactbeta.arithmetic.asymptotic.arithmetic import with_series
-from exactbeta.arithmetic.asymptotic.numbers import Deeper, Early, power_at
+from exactbeta.arithmetic.asymptotic.numbers import Deeper, Early
+from exactbeta.arithmetic.asymptotic.powers import power_at
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.expression.parser import parse
 from exactbeta.jobs.asymptotics.limit import Limit, series_of
@@ -24,6 +25,11 @@ def test_known_claims(cli, case):
     assert not (least := case["least counterexample"]) or f"n = {least}, the least" in result.out
 
 
+@pytest.mark.parametrize("case", cases("ends"), ids=lambda case: case["command"])
+def test_known_claims_at_ends(cli, case):
+    assert cli(*shlex.split(case["command"])).status == int(case["exit"])
+
+
 @pytest.mark.parametrize("case", cases("constants"), ids=lambda case: case["expression"])
 def test_best_constants(case):
     found = xb.evaluate(case["expression"]).digits(int(case["digits"]))
@@ -33,7 +39,7 @@ def test_best_constants(case):
 def residual_over_bound(text, depth, start):
     """At the start and at later n: how much of its bound the true remainder takes up."""
     series = with_series(
-        lambda ar: ar.lifted(series_of(parse(text, "n"), ar, Limit())), depth, start
+        lambda ar: ar.lifted(series_of(parse(text, "n"), ar, Limit())), depth, start, True
     )
     shares = []
     for n in (start, start + 1, 2 * start + 1, 37 * start, start * 10**4 + 3, start * 10**9):
@@ -69,7 +75,7 @@ ONE_BOUND_EACH = [
     "polygamma(4,n)",
     "digamma(3/n)",
     "1+n^9*exp(-n)",
-    "n+n^(pi-3)",
+    "1/(n+n^(pi-3))",
     "log(n)/(log(n)-2)",
     "expected_code_length(n,1/3,1/50,3)",
     "expected_regret(n,1/2)",
@@ -174,7 +180,7 @@ def test_verdicts(claim, ranges, verdict, counterexample):
         ("n+1 n=1..inf", "must be like A <= B"),
         ("n<m n=1..inf m=1..inf", "at most one"),
         ("n<x n=1..inf 0<=x<=1", "at most one"),
-        ("x<1 0<x<1", "LO<=x<=HI"),
+        ("x<1 0<x>1", "0<=x<=1"),
         ("n>0 n=1/2..inf", "cannot start or end at"),
         ("1/(n-1e20)^2>0 n=1..inf", "n = 1e20"),
         ("n>0 n=1..inf p=1", "does not use the variable 'p'"),

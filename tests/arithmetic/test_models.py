@@ -10,8 +10,8 @@ from numbers_for_tests import ball, q
 import exactbeta as xb
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.numbers import Block, Model
-from exactbeta.operators.concave import concave_top
-from exactbeta.operators.terms import Terms
+from exactbeta.cover.curve import Curve
+from exactbeta.steering.shapes import concave_top
 
 # Each has a series for 1 < x < 2, with x as it is and bent.
 SMOOTH = [
@@ -33,6 +33,7 @@ SMOOTH = [
     "digamma(-{x}/9-1/4)",
     "beta({x},2*{x})",
     "polygamma(3,{x})",
+    "polygamma(2,-{x}/9-1/4)",
     "entropy({x}/3)",
     "redundancy(300,{x}/3,1/5,4)",
     "binomial_entropy(1e6,{x}/3)",
@@ -53,8 +54,8 @@ def model_and_points(text, low, high, bits):
     ctx.prec, ar = 300, Models(bits)
     ar.block.order = ar.block.exponential_order = bits + 4
     centre, half = (low + high) / 2, (high - low) / 2
-    terms = Terms(xb.Real(f"sum({text}, x=0..0)").term.function.as_body, [])
-    model = ar.lifted(terms.model(ar, ar.variable(q(centre), q(half), (q(low), q(high)), False)))
+    terms = Curve(xb.Real(f"sum({text}, x=0..0)").term.function.as_body, [])
+    model = ar.lifted(terms.function(ar, ar.variable(q(centre), q(half), (q(low), q(high)), False)))
     places = [Fraction(t, 1000) for t in (-999, -500, -3, 333, 700, 999)]
     return model, [(q(t), ball(xb.evaluate(text, x=centre + half * t), 400)) for t in places]
 

@@ -11,7 +11,7 @@ from numbers_for_tests import close, mp, mpf
 
 import exactbeta as xb
 from exactbeta.kernels.simplest import simplest
-from exactbeta.operators.interpolation import derivative_bound
+from exactbeta.means.interpolation import derivative_bound
 
 SHAPES = [
     "sin({c}*x) + x/{d}",
@@ -69,10 +69,22 @@ def test_a_planted_spike_is_found(seed):
         ("argmax(binomial(9,k), k=0..9)", "4"),  # ties with 5
         ("argmax(regret(k,1e9), k=0..1e9)", "0"),  # ties with n
         ("argmin(regret(k,1e12), k=0..1e12)", "500000000000"),
-        ("max(min(x*y, -1<=y<=1), x=1..3)", "-1"),
+        ("max(min(x*y, -1<=y<=1), x=1..3:1)", "-1"),
         ("argmax(-log(abs((k-500)*(k-1000))), k=0..1000)", "500"),
         ("max(-log(x), 0<=x<=1)", "inf"),
         ("min(x-sin(x), 0<=x<=3)", "0"),
+        ("max(x*sqrt(2-x^2), 0<=x<=sqrt(2))", "1"),
+        ("min(x*sqrt(2-x^2), 0<=x<=sqrt(2))", "0"),
+        ("max(x, 0<x<1)", "1"),
+        ("max(1/x, 0<x<=1)", "inf"),
+        ("min(x+1/x, x>0)", "2"),
+        ("argmax(x*exp(-x), x>=0)", "1"),
+        ("max(sin(x)/x, 0<x<inf)", "1"),
+        ("max((1+1/x)^x, x>0)", "e"),
+        ("min(atan(x), x<0)", "-pi/2"),
+        ("argmin(x^(1/3), 0<=x<=1)", "0"),
+        ("argmax(xlogy(x,x), 0<=x<=1/2)", "0"),
+        ("max(sin(k)/k, k=1..inf)", "sin(1)"),
         ("max(2, 3)", "3"),
     ],
 )
@@ -93,6 +105,8 @@ def test_exact_extremes(text, form):
         ("max(-log(x)+sqrt((x-1/4)*(x-3/4)), 0<=x<=1)", 2, "at x = "),
         ("argmax(x-floor(x), 0<=x<=3/2)", 3, "jump"),
         ("max(x, 1<=x<=0)", 2, "empty"),
+        ("max(x, 1<x<=1)", 2, "empty"),
+        ("argmax(x, 0<x<1)", 2, "only approached"),
         ("max(k, k=3..2)", 2, "empty"),
     ],
 )
@@ -183,3 +197,9 @@ def test_a_listed_extreme_inside_a_search_over_an_interval():
     assert xb.Real("argmax(max(k*x-k^2*x^2+x, k=1..3), 0<=x<=1.5)").digits(5) == "1.0000"
     assert xb.Real("min(max(abs(x-k/3), k=1..3), 0<=x<=1)").digits(5) == "0.33333"
     assert xb.Real("max(max(j, j=1..floor(x)) - x/9, 1<=x<=3.5)").digits(5) == "2.6667"
+
+
+def test_extremes_beside_an_edge_or_among_poles():
+    assert close(xb.Real("min(x^x, 0<=x<=1)"), mp.exp(-1 / mp.e))
+    place = mp.findroot(lambda x: mp.psi(2, x), -0.5)
+    assert close(xb.Real("min(trigamma(x), -0.9<=x<=-0.1)"), mp.psi(1, place))

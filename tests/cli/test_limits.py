@@ -1,4 +1,4 @@
-"""Input that could never be finished is refused, with its cause, in 2 GB and 10 s of processor."""
+"""Input that could never be finished is refused, with its cause, in 2 GB and little work."""
 
 import resource
 import subprocess
@@ -11,7 +11,7 @@ import exactbeta as xb
 
 def nested(depth, body, binder):
     """`binder` has a place for its body and one for its variable. The body gets their sum."""
-    names = "ijklmrstu"[:depth]
+    names = "ijklmnIJK"[:depth]
     text = body.format("+".join(names))
     for name in names:
         text = binder.format(text, name)
@@ -25,7 +25,26 @@ def chain(count, first, link):
 
 def capped():
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+
+# The command, and then the work of all the steps that it was allowed to take.
+METERED = """
+import sys
+from exactbeta.support import work
+done, charge = 0.0, work.spend
+
+def spend(cost):
+    global done
+    charge(cost)
+    done += cost
+
+work.spend = spend
+from exactbeta import cli
+status = cli._status()
+print(done)
+sys.exit(status)
+"""
+MOST_WORK = 2e7  # nominal microseconds; a slower machine does the same work
 
 
 HOUR, VAST, ROUGH = "about an hour", "longer than 2^1024", "one by one"
@@ -47,11 +66,14 @@ CASES = [
     ),
     (["eval", "expectation(k-3e8, k~binomial(1e9,0.3))"], 3, "too close to zero"),
     (["eval", "polygamma(1e300, 1e300)"], 3, HOUR),
-    (["eval", "max(x, 0<x<1)"], 2, "LO<=x<=HI"),
+    (["eval", "max(x, 0<x>1)"], 2, "0<=x<=1"),
+    (["eval", "max(sin(n), n=1..inf)"], 3, "keeps swinging"),
+    (["prove", "sin(n) < 1", "n=1..inf"], 3, "keeps swinging"),
+    (["prove", "median(n,2*n) < 1/3", "n=1..inf"], 3, "no expansion"),
+    (["prove", "sin(x)^2 + cos(x)^2 >= 1", "0<x<1"], 3, "no identity"),
     (["eval", "digamma(1/1001)", "--exact"], 3, "no closed form is known"),
-    (["prove", "log(1+x) <= x", "0<=x<=inf"], 2, "an interval's ends"),
-    (["prove", "sin(x) <= 1", "0<=x<=1e30000"], 3, VAST),
-    (["expand", "n^(10^10^10)"], 3, "a few seconds"),
+    (["prove", "sin(x) + sin(2*x) < 1.9", "0<=x<=1e30000"], 3, VAST),
+    (["expand", "(n+1)^(10^10^10)"], 3, "expand"),
     (["eval", "f(1)", "--define", "f(x)=f(x-1)"], 2, "f -> f"),
     (["eval", "u", "--define", "u=v+1", "--define", "v=sum(u,k=1..3)"], 2, "u -> v -> u"),
     (["eval", "f60", *chain(60, "f0=pi", "f{}=f{}*f{}")], 2, "300000 tokens"),
@@ -61,10 +83,12 @@ CASES = [
 
 @pytest.mark.parametrize("args, status, cause", CASES, ids=range(len(CASES)))
 def test_a_quick_refusal(args, status, cause):
-    command = [sys.executable, "-m", "exactbeta", *args]
+    command = [sys.executable, "-c", METERED, *args]
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=capped)
     assert done.returncode == status
     assert cause in done.stdout + done.stderr
+    # The estimates for a vast sum are about 15 times too high, and so is its allowance.
+    assert float(done.stdout.split()[-1]) < MOST_WORK * (4 if cause == VAST else 1)
 
 
 def test_what_lies_just_inside_the_limits():
@@ -79,4 +103,4 @@ def test_what_lies_just_inside_the_limits():
 
 
 def test_counts_of_thousands_of_digits_are_printed():
-    assert f"n >= 1{'0' * 5000}: " in str(xb.prove("n < n+1", "n=1e5000..inf"))
+    assert f"n >= 1{'0' * 4999}1: " in str(xb.prove("n < n+1", "n=1e5000+1..inf"))

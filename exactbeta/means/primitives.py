@@ -1,8 +1,8 @@
 """The catalogue's means over a count K of n >= 1 trials at a rate 0 < p < 1; the Shtarkov sum."""
 
 from functools import cache, partial
-from math import comb
-from typing import Any
+from math import comb, factorial
+from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
 
@@ -10,14 +10,22 @@ from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.binomial import binomial_mean
 from exactbeta.kernels.shtarkov import shtarkov
 from exactbeta.kernels.summands import LogGamma, XLogX
+from exactbeta.operators.laws import BINOMIAL
+from exactbeta.operators.sums import expectation, whole
+from exactbeta.primitives.body import Body
 from exactbeta.primitives.elementary import LOG, XLOGX
 from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
 
-from .body import Body
-from .laws import BINOMIAL
-from .sums import expectation, whole
+if TYPE_CHECKING:  # closed forms take long to load
+    from gmpy2 import mpq
+
+    from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
+    from exactbeta.arithmetic.asymptotic.numbers import Series
+    from exactbeta.arithmetic.exact.forms import Value
+
+_FEW_TRIALS = 20  # whose mean is quicker to expand term by term
 
 
 def _by_kernel(n: Enclosure, p: Enclosure, *a: Enclosure) -> arb:
@@ -57,7 +65,7 @@ def _as_expectation(in_rate: int, in_shape: int, ar: Arithmetic[T], n: T, p: T, 
 
 
 def _in_n(primitive: Primitive, ar: Any, n: Any, *rest: Any) -> Any:
-    from .unbounded import modelled
+    from .in_n import modelled
 
     return all(type(x) is fmpq for x in rest) and modelled(ar, primitive, ar.lifted(n), *rest)
 
@@ -74,10 +82,40 @@ def _model(in_rate: int, in_shape: int, ar: Any, n: Any, p: Any, *a: Any) -> Any
     return interpolated(ar, lambda rate: _by_kernel(n, rate, *a), whole(n), p, a, in_rate)
 
 
-def _series(ar: Any, n: Any, *rest: Any) -> Any:
+def _near_a_rate(ar: "Asymptotic", n: "mpq", p: "Series", *a: "Value") -> "Series":
+    """Taylor's series in the rate, with the bound that the models use on its derivatives."""
+    from .interpolation import derivative_bound
+
+    limit, u = ar.near(p)
+    is_inside = sign(limit) and sign(1 - limit)
+
+    def coefficient(order: int) -> Any:
+        slope: Value
+        if ar.start and order and is_inside:  # its closed form would be long, and of no use
+            slope = ar.exact.too_large(_derivative(order, 0, len(a)), n, limit, *a)
+        elif is_inside and not order:
+            slope = ar.exact[MEAN_LOG_GAMMA if a else MEAN_XLOGX](n, limit, *a)
+        else:
+            slope = _as_expectation(order, 0, ar.exact, n, limit, *a)  # type: ignore[type-var]
+        return slope / factorial(order)
+
+    def bound(order: int, low: arb, high: arb) -> arb:
+        least = (ar.ball(limit) + low).lower().max(0).fmpq()
+        shape = ar.ball(a[0]) if a else arb(1)
+        return derivative_bound(int(n), order, least, shape) / factorial(order)
+
+    return ar.taylor(u, coefficient, bound)
+
+
+def _series(ar: "Asymptotic", n: Any, p: Any, *a: Any) -> Any:
     from .large_n import mean
 
-    return _as_expectation(0, 0, ar, n, *rest) if any(map(ar.varies, rest)) else mean(ar, n, *rest)
+    if not any(map(ar.varies, (p, *a))):
+        return mean(ar, n, p, *a)
+    is_long = getattr(n, "denominator", 0) == 1 and n > _FEW_TRIALS
+    if is_long and not any(map(ar.varies, a)):
+        return _near_a_rate(ar, n, p, *a)
+    return _as_expectation(0, 0, ar, n, p, *a)  # type: ignore[type-var]
 
 
 def _shtarkov_series(ar: Any, n: Any) -> Any:

@@ -10,62 +10,23 @@ from flint import arb, fmpq_poly
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
-from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Early, Power, Rest, Series, plus
+from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Rest, Series
+from exactbeta.arithmetic.asymptotic.powers import Power, plus
 from exactbeta.arithmetic.exact.forms import (
     HALF,
     ONE,
     ZERO,
     Monomial,
     Value,
-    from_flint,
     from_terms,
     terms_of,
     to_flint,
-    total,
 )
+from exactbeta.operators.moments import AtRate, moments
 from exactbeta.primitives.elementary import POWER
-from exactbeta.support.errors import NoExpansion
 from exactbeta.support.work import spend
 
-_P, _NONE = fmpq_poly([0, 1]), fmpq_poly([])
-
-
-def moments() -> Iterator[list[fmpq_poly]]:
-    """The binomial central moments of order 0, 1, ...: each is the sum of (np)^r row[r](p)."""
-    before, row = [_NONE], [fmpq_poly([1])]
-    for j in count():
-        yield row
-        lower, same = [_NONE, *before], [*row, _NONE]
-        before, row = (
-            row,
-            [
-                (1 - _P) * (j * lower[r] + r * same[r] + _P * same[r].derivative())
-                for r in range((j + 1) // 2 + 1)
-            ],
-        )
-
-
-class Rate:
-    """Polynomials at p."""
-
-    def __init__(self, p: Value) -> None:
-        self.p, self.powers = p, [ONE]
-
-    def __call__(self, poly: fmpq_poly) -> Value:
-        if type(self.p) is mpq:
-            return from_flint(poly(to_flint(self.p)))
-        while len(self.powers) < len(poly):
-            self.powers.append(self.powers[-1] * self.p)  # type: ignore[arg-type]
-        spend(len(poly) ** 2)
-        pairs = zip(poly.coeffs(), self.powers, strict=False)
-        return total(power * from_flint(c) for c, power in pairs)
-
-
-def count_depth(ar: Asymptotic, n: Series) -> int:
-    """The depth in a count that gives the depth in n."""
-    if not ar.grows(n):
-        raise NoExpansion("its count does not grow")
-    return 1 if n.scale else -int(mpq(-ar.depth) // max(n.lead()[0][0], mpq(1, 4)))
+_NONE = fmpq_poly([])
 
 
 def _derivatives(ar: Asymptotic, depth: int, a: tuple[Value, ...]) -> Iterator[Series]:
@@ -83,7 +44,7 @@ def _derivatives(ar: Asymptotic, depth: int, a: tuple[Value, ...]) -> Iterator[S
         yield last
 
 
-def _in_the_mean(ar: Asymptotic, rate: Rate, a: tuple[Value, ...]) -> Series:
+def _in_the_mean(ar: Asymptotic, rate: AtRate, a: tuple[Value, ...]) -> Series:
     """E g(K) as a series in m = np, from the Taylor series of g about m."""
     depth, rows = ar.depth, moments()
     if type(rate.p) is mpq:  # numbers are far quicker to add up than polynomials
@@ -122,18 +83,12 @@ def _in_the_mean(ar: Asymptotic, rate: Rate, a: tuple[Value, ...]) -> Series:
 
 def mean(ar: Asymptotic, n: Series, p: Value, *a: Value) -> Series:
     """E ln Gamma(K+a), or without a E K ln K, for a count n that grows."""
-    m, depth, start = n * p, count_depth(ar, n), None
-    if ar.start:
-        largest = (1 / m).plain((-ONE, ZERO)).span()[1]
-        if not largest < 1 / 3:
-            raise Early
-        start = int((1 / largest).min(2**1000).lower().floor().fmpz())
-    return ar.at(_in_the_mean(Asymptotic(ar.exact, depth, start), Rate(p), a), m)
+    return ar.in_terms_of(n * p, ar.depth_in(n), lambda inner: _in_the_mean(inner, AtRate(p), a))
 
 
 def shtarkov(ar: Asymptotic, n: Series) -> Any:
     """It is n times the integral of e^(-n w^2/2) ds(w), where s - ln(1+s) = w^2/2."""
-    length = 2 * count_depth(ar, n) + 1
+    length = 2 * ar.depth_in(n) + 1
     s = [ZERO, ONE]
     for k in range(2, length + 1):  # from s s' = w (1 + s)
         s.append(s[k - 1] / (k + 1) - sum((s[i] * s[k + 1 - i] for i in range(2, k)), ZERO) / 2)

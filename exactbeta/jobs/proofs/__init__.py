@@ -1,0 +1,1 @@
+"""`prove`: a claim, its ranges, and the account of what was shown."""

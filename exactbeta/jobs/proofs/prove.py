@@ -1,0 +1,212 @@
+"""`prove`: an inequality over grids, and over one range of real or whole numbers."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from flint import fmpq
+
+from exactbeta.digits.decide import as_rational
+from exactbeta.expression import printer
+from exactbeta.expression.clauses import Chain, Clause
+from exactbeta.expression.definitions import Definitions, definitions_of
+from exactbeta.expression.parser import Parser, check_bound
+from exactbeta.expression.terms import Term, bind, operate, substitute
+from exactbeta.running.calculator import within
+from exactbeta.running.grids import Grids, assignments
+from exactbeta.support.errors import DomainError, InputError, clip, located
+
+from .domain import Domain
+from .links import FALSE, PROVED, UNDECIDED, Finding, Link, at_a_point, over_range
+from .phrases import Phrase, formula, joined, phrase
+
+_SHOWN = 12  # accounts of proved cases, and of open ones; any further ones are only counted
+
+
+class Proof:
+    """The outcome of `prove`. It is true only if the claim is proved."""
+
+    def __init__(
+        self,
+        verdict: str,
+        summary: Phrase,
+        account: Sequence[Phrase],
+        counterexample: Mapping[str, Term] | None = None,
+    ) -> None:
+        self.verdict, self.summary = verdict, summary.text  #: "proved", "false" or "undecided"
+        self.account = [line.text for line in account]
+        self._latex = [summary.latex, *(line.latex.strip() for line in account)]
+        #: The variables' values, as expressions.
+        self.counterexample = counterexample and {
+            name: printer.text(value) for name, value in counterexample.items()
+        }
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == PROVED
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join([f"{self.verdict}: {self.summary}", *self.account])
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        """The statement and its account, as paragraphs that need no package."""
+        statement, *lines = self._latex
+        heading = {PROVED: "Lemma", FALSE: "False", UNDECIDED: "Undecided"}[self.verdict]
+        parts = [rf"\noindent\textbf{{{heading}.}} {statement}"]
+        if lines:
+            title = "Proof" if self.ok else "What was shown"
+            gap = "The gap is the side that should be larger, less the other."
+            items = [r"\begin{itemize}", *(rf"\item {line}" for line in lines), r"\end{itemize}"]
+            parts.append("\n".join([rf"\noindent\emph{{{title}.}} {gap}", *items]))
+        return "\n\n".join(parts)
+
+
+def _stated(chain: Chain) -> Phrase:
+    """As it was typed."""
+    parts = [x for pair in zip(chain.relations, chain.sides[1:], strict=True) for x in pair]
+    return Phrase(str(chain), formula(chain.sides[0], *parts).latex)
+
+
+def _claim(text: str, names: Sequence[str], definitions: Definitions) -> Chain:
+    parser = Parser(text, names, definitions)
+    chain = parser.chain()
+    if not chain.relations:
+        raise InputError(f"a claim must be like A <= B, with <, <=, > or >=; got '{clip(text)}'")
+    parser.finish()
+    for side in chain.sides:
+        check_bound(side, names)
+    return chain
+
+
+def _links(chain: Chain) -> Iterator[Link]:
+    for index, pair in enumerate(pairwise(chain.sides)):
+        relation = chain.relations[index]
+        small, large = pair if relation[0] == "<" else pair[::-1]
+        stated = _stated(Chain([*pair], chain.texts[index : index + 2], [relation]))
+        yield Link(stated, operate("-", large, small), is_strict=len(relation) == 1)
+
+
+def _findings(
+    links: Sequence[Link], clause: Clause | None, values: Mapping[str, Term]
+) -> Iterator[tuple[Link, Finding]]:
+    """A link after a false one is searched only below its counterexample."""
+    if clause is not None:
+        ends = (
+            None if x is None else bind(x, values) for x in (clause.first, clause.last, clause.step)
+        )
+        first, last, step = ends
+        assert first is not None and last is not None
+        clause = clause._replace(first=first, last=last, step=step)
+        values = {**values, clause.variable: clause.variable}
+    for link in links:
+        link = link._replace(gap=bind(link.gap, values))
+        finding = at_a_point(link) if clause is None else over_range(link, clause)
+        if finding is None:
+            return
+        yield link, finding
+        if finding.verdict == FALSE:
+            if clause is None or finding.place is None or not clause.shape.is_whole:
+                return
+            clause = clause._replace(last=operate("-", finding.place, clause.step or fmpq(1)))
+
+
+def _named(values: Mapping[str, Term]) -> Phrase:
+    return joined(", ", (formula(name, "=", value) for name, value in values.items()))
+
+
+def _lines(
+    findings: Sequence[tuple[Link, Finding]], case: Mapping[str, Term], links: int
+) -> list[Phrase]:
+    lines = []
+    for link, finding in findings:
+        if finding.lines and links > 1:
+            lines.append(phrase(link.stated, ":"))
+        lines += [phrase("  ", line) for line in finding.lines]
+    return [phrase("For ", _named(case), ":"), *lines] if lines and case else lines
+
+
+def _refuted(
+    claim: Phrase,
+    domain: Domain,
+    case: Mapping[str, Term],
+    findings: Sequence[tuple[Link, Finding]],
+    links: int,
+) -> Proof:
+    link, finding = [pair for pair in findings if pair[1].verdict == FALSE][-1]
+    values, order = dict(case), ""
+    if domain.clause is not None and finding.place is not None:
+        at = {domain.clause.variable: finding.place}
+        values = {name: as_rational(bind(substitute(x, at), {})) for name, x in case.items()} | at
+        if domain.clause.shape.is_whole:
+            is_least = finding.is_least and all(x.verdict != UNDECIDED for _, x in findings)
+            least = f", the least such {domain.clause.variable}"
+            order = least if is_least else ", and may fail before it"
+    values = {name: values[name] for name in domain.names}
+    if not values:
+        return Proof(FALSE, phrase(link.stated, " does not hold."), [], values)
+    failing = phrase("It") if links == 1 else link.stated
+    summary = phrase(claim, " does not hold", domain.stated(), ". ")
+    summary = phrase(summary, failing, " fails at ", _named(values), order, ".")
+    return Proof(FALSE, summary, _lines(findings, case, links), values)
+
+
+def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
+    definitions = definitions_of(define)
+    domain = Domain(ranges, definitions)
+    chain = _claim(text, domain.names, definitions)
+    domain.check(chain.sides)
+    definitions.check_used()
+    claim, links = _stated(chain), [*_links(chain)]
+    accounts: dict[str, list[list[Phrase]]] = {PROVED: [], UNDECIDED: []}
+    counts = dict.fromkeys(accounts, 0)
+    for case in domain.cases():
+        try:
+            findings = [*_findings(links, domain.clause, case)]
+        except DomainError as error:
+            raise (located(error, f"at {_named(case).text}") if case else error) from None
+        verdicts = {finding.verdict for _, finding in findings}
+        if FALSE in verdicts:
+            return _refuted(claim, domain, case, findings, len(links))
+        if findings:
+            verdict = UNDECIDED if UNDECIDED in verdicts else PROVED
+            counts[verdict] += 1
+            if len(accounts[verdict]) < _SHOWN and (lines := _lines(findings, case, len(links))):
+                accounts[verdict].append(lines)
+    if not any(counts.values()):
+        raise InputError("the ranges are empty, so the claim says nothing")
+    account = [line for lines in accounts[PROVED] + accounts[UNDECIDED] for line in lines]
+    for verdict, state in (PROVED, "proved"), (UNDECIDED, "left open"):
+        shown = len(accounts[verdict])
+        if (others := counts[verdict] - shown) and domain.names:
+            cases = f"{others}{' more' if shown else ''} case{'s were' if others > 1 else ' was'}"
+            account.append(phrase(f"{cases} {state}{'' if shown else ' from certified values'}."))
+    verdict = UNDECIDED if counts[UNDECIDED] else PROVED
+    return Proof(verdict, phrase(claim, domain.stated(), "."), account)
+
+
+def prove(
+    claim: str,
+    ranges: Grids = (),
+    *,
+    define: str | Iterable[str] = (),
+    timeout: float | None = None,
+) -> Proof:
+    """Prove or refute an inequality, or a chain of them, for all values of its variables.
+
+    Each of `ranges` is a grid, or a range such as `n=1..inf`, `0<=x<=1` or `x>0`. It is refused
+    after `timeout` seconds.
+
+    >>> prove("log(n) < n/3", "n=1..inf").counterexample
+    {'n': '2'}
+    """
+    if not isinstance(claim, str):
+        raise InputError(f'a claim must be text, as in "log(n) < n", got {clip(repr(claim))}')
+    if isinstance(ranges, Mapping):
+        ranges = dict(assignments(ranges))
+    elif not isinstance(ranges, str):
+        ranges = [*ranges]
+    return within(timeout, _prove, claim, ranges, define if isinstance(define, str) else [*define])
