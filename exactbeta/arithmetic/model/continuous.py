@@ -6,6 +6,7 @@ said that it is continuous, or turn out constant.
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 from exactbeta.primitives.protocol import Call, Primitive
 from exactbeta.support.errors import Unresolved
@@ -31,6 +32,8 @@ class Continuous(Models):
     def by_continuity(self, call: Call[Value], args: Sequence[Value]) -> Value | None:
         """On the edge of a box, a continuous function stays within its range on the inside."""
         inside = Models(self.block.bits)
+        for corner in product(*(span_of(x) if varies(x) else [x] for x in args)):
+            call(inside, [*corner])  # raises an error if the edge is outside the domain
         value = call(inside, [*map(self._free, args)])
         if not varies(value):
             return value

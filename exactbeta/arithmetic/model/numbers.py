@@ -23,6 +23,7 @@ _SLACK = 1 + arb(2) ** -25  # makes a bound strict
 # A series is worth its terms while its argument moves by less than this share of its radius;
 # at 1/3, a block that ends at twice its start, each term gains a bit and a half.
 QUICK, SLOW = 0.4, 0.7
+_TINY_RATIO = 1e-300  # below it a float has no logarithm to rely on
 _STEEP = 8  # nats across a block from which an exponential is better left unexpanded
 
 
@@ -45,7 +46,7 @@ class Block:
         if not ratio < QUICK:
             self.is_coarse = True
             return min(self.order, 8) if ratio < SLOW else 0
-        gain = -math.log2(float(ratio)) if ratio > 1e-300 else -magnitude(ratio) or self.bits
+        gain = max(-math.log2(max(float(ratio), _TINY_RATIO)), -magnitude(ratio))
         return min(self.order, int(self.bits / gain) + 3)
 
 
