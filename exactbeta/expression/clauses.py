@@ -60,6 +60,8 @@ class Clause(NamedTuple):
     def by_index(self) -> "Clause":
         """The range of the number of steps from the first end."""
         assert self.step is not None
+        if is_endless(self.first):
+            raise InputError("a range with a step must start at a finite number")
         steps = _node("/", _node("-", self.last, self.first), self.step)
         last = steps if is_endless(self.last) else _node("floor", steps)
         return Clause(self.variable, fmpq(0), last, self.shape, fmpq(1))

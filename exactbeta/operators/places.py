@@ -54,7 +54,7 @@ def place_of(cover: Cover, bits: int, takes_ties: bool) -> Scalar:
             ) from None
     named = [stretch[0] for stretch in stretches] if len(stretches) > 1 else [cells[0], cells[-1]]
     places = [where(cover, cuts.member(cell)) for cell in named]
-    if len(cells) == 1:
+    if len(cells) == 1 and cells[0].is_finite:
         places = [f"from {where(cover, cells[0].span[0])} to {where(cover, cells[0].span[1])}"]
     listed = ", ".join(places[:_NAMED]) + ", ..." * (len(places) > _NAMED)
     raise undecided(f"the extreme may be taken at more than one place: {listed}", bits)

@@ -166,7 +166,10 @@ class _Settling:
             return False
         if spans.is_infinite(end) or cell.is_whole:
             return spans.is_infinite(end)
-        if other is None or (other.fact is not None and other.fact.side == 0):
+        if other is None:
+            return True
+        beyond = other.beside.get(way)  # if the gap is constant there, the zero is nothing special
+        if other.fact is not None and other.fact.side == 0 and not (beyond and beyond.is_constant):
             return True
         return bool(cuts.width(cell) < _BESIDE) and cuts.is_simple(end, cuts.width(cell))
 

@@ -14,11 +14,11 @@ from exactbeta.arithmetic.asymptotic.tail import Tail
 from exactbeta.arithmetic.exact.forms import ONE
 from exactbeta.arithmetic.model import spans
 from exactbeta.cover import ends, rules
-from exactbeta.cover.cells import LEFT, RIGHT, Cell, Cover
+from exactbeta.cover.cells import Cell, Cover
 from exactbeta.cover.folds import is_positive
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
-from exactbeta.expression.clauses import INFINITY, Clause
+from exactbeta.expression.clauses import Clause
 from exactbeta.expression.form_terms import node, summed
 from exactbeta.expression.terms import Term
 from exactbeta.jobs.asymptotics.limit import Limit
@@ -31,7 +31,7 @@ from exactbeta.steering.signs import Obstacle
 from exactbeta.support.errors import Refused
 
 from .domain import stated
-from .phrases import Phrase, formula, phrase
+from .phrases import Names, Phrase, Spelled, formula, phrase, unused
 
 _MOST_LINES = 8  # any more between the first and the last few are summed up in one
 _MOST_DIGITS = 30  # of a remainder's bound, which is rounded up and must still show the sign
@@ -52,21 +52,16 @@ class Places(NamedTuple):
 
     name: str
     term_of: Callable[[Scalar], Term]
-    is_plain: bool  # whether a place is that variable's value itself
+    step: Term | None  # if a place is not that variable's value, but its number of steps
 
 
 def _region(cells: Sequence[Cell], places: Places) -> Phrase:
     first, last = cells[0], cells[-1]
     if first is last and first.point is not None:
         return formula(places.name, "=", places.term_of(first.point))
-    low, high = (
-        (INFINITY if way == RIGHT else node("unary -", INFINITY))
-        if spans.is_infinite(end)
-        else places.term_of(end)
-        for end, way in ((first.span[0], LEFT), (last.span[1], RIGHT))
-    )
+    low, high = places.term_of(first.span[0]), places.term_of(last.span[1])
     kinds = (End.CLOSED if x.is_whole or x.point is not None else End.OPEN for x in (first, last))
-    return stated(Clause(places.name, low, high, Shape(first.is_whole, *kinds)))
+    return stated(Clause(places.name, low, high, Shape(first.is_whole, *kinds), places.step))
 
 
 def _rule(cell: Cell, is_strict: bool) -> str:
@@ -100,17 +95,24 @@ def _series_phrase(tail: Tail, places: Places, ar: Asymptotic) -> Phrase | None:
     is_endless = spans.is_infinite(tail.end)
     point, side = (None, tail.way) if is_endless else (places.term_of(tail.end), -tail.way)
     writer = Writer([], Limit(places.name, point, side).distance(), 1 if is_endless else -1)
-    gap, rest = summed(writer.terms(series.terms)), "s" if places.name == "r" else "r"
-    if series.rest is not None:
-        gap = node("+", gap, rest)
-    if factors := writer.exponential(series):
-        gap = node("*", summed([(ONE, factors)]), gap)
-    told = phrase("the gap is ", Phrase(printer.spaced(gap), formula(gap).latex))
+    terms, exponential = summed(writer.terms(series.terms)), writer.exponential(series)
+
+    def gap(names: Names) -> Spelled:
+        term = terms if series.rest is None else node("+", terms, unused(names))
+        if exponential:
+            term = node("*", summed([(ONE, exponential)]), term)
+        return Spelled(printer.spaced(term, names), formula(term)(names).latex)
+
+    told = phrase("the gap is ", gap)
     if series.rest is not None:
         side_of_log, factors = writer.power(series.rest)
         size = summed([(side_of_log, [(bound, ONE)] * (bound != 1) + factors)])
-        limit = formula(size)
-        inequality = Phrase(f"|{rest}| <= {limit.text}", rf"$|{rest}| \le {limit.latex[1:]}")
+
+        def inequality(names: Names) -> Spelled:
+            rest, limit = unused(names), formula(size)(names)
+            latex = rf"$|{printer.latex(rest)}| \le {limit.latex[1:]}"
+            return Spelled(f"|{rest}| <= {limit.text}", latex)
+
         told = phrase(told, ", with ", inequality)
     has_more = series.rest is not None or len(series.terms) > 1
     return phrase(told, ". The first term outweighs all that is negative." if has_more else ".")
@@ -119,7 +121,7 @@ def _series_phrase(tail: Tail, places: Places, ar: Asymptotic) -> Phrase | None:
 def _by_series(cell: Cell, places: Places) -> Phrase | None:
     """The series itself, if it can be written."""
     tail = cell.tail
-    if tail is None or not places.is_plain or (cell.fact and cell.fact.value is not None):
+    if tail is None or places.step is not None or (cell.fact and cell.fact.value is not None):
         return None
     start = max(ends.start_of(cell, tail.end, tail.way), tail.start)
     with suppress(Refused, Early, Deeper):

@@ -126,7 +126,8 @@ class Domain:
     def check(self, claims: Sequence[Term]) -> None:
         """Each variable must be used, and each range must have one plain meaning."""
         terms = [*claims, *(x for _, grid in self._given if grid for x in grid.terms)]
-        terms += self.clause[1:3] if self.clause else ()
+        if self.clause is not None:
+            terms += [self.clause.first, self.clause.last, self.clause.step or fmpq(1)]
         for name in {*self.names} - {name for term in terms for name in variables(term)}:
             raise InputError(f"the claim does not use the variable '{name}'")
         for clause, grid in self._given:
@@ -145,13 +146,20 @@ class Domain:
                     case[grid.name] = substitute(term, case)
                 yield case
 
+    def _kind(self, clause: Clause) -> str:
+        """The ends of the covered range are tested for being whole. A grid's may be anything."""
+        if not clause.shape.is_whole:
+            return "real "
+        starts_whole = type(clause.first) is fmpq and clause.first.q == 1
+        is_whole = clause.step in (None, 1) and (starts_whole or clause is self.clause)
+        return "whole " if is_whole else ""
+
     def stated(self) -> Phrase:
         """As in ` for all whole n >= 1 and p = 0.3, 0.5`; or nothing."""
         parts = []
         for clause, grid in self._given:
             if clause is not None:
-                kind = "whole" if clause.shape.is_whole else "real"
-                parts.append(phrase(f"all {kind} ", stated(clause)))
+                parts.append(phrase("all ", self._kind(clause), stated(clause)))
             elif grid is not None:
                 values = (
                     clip(grid.text, 200).replace(",", ", ") if "(" not in grid.text else grid.text

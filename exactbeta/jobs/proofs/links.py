@@ -7,6 +7,7 @@ from flint import fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.exact.arithmetic import exact_value
+from exactbeta.arithmetic.model import spans
 from exactbeta.cover.cells import Cell, Cover, Range
 from exactbeta.cover.curve import Curve, Forms
 from exactbeta.cover.folds import is_positive, sign_over
@@ -94,6 +95,8 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
     over, known = found
 
     def term_of(place: Scalar) -> Term:
+        if spans.is_infinite(place):
+            return clause.first if place < 0 else clause.last
         end = counted.first if place is over.first else counted.last
         term = place if type(place) is fmpq else end
         return term if counted is clause else as_rational(bind(clause.at_index(term), {}))
@@ -102,7 +105,7 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
         cover = Cover(Curve(body_in(gap, clause.variable), (), known), over)
         obstacles = settle(cover, link.is_strict)
         holds, cell = sign_over(cover, link.is_strict)
-        places = Places(clause.variable, term_of, counted is clause)
+        places = Places(clause.variable, term_of, None if counted is clause else clause.step)
         if holds is YES:
             spot_check(cover)
             return Finding(PROVED, account(cover, link.is_strict, places))

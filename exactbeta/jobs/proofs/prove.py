@@ -10,14 +10,14 @@ from exactbeta.expression import printer
 from exactbeta.expression.clauses import Chain, Clause
 from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.expression.parser import Parser, check_bound
-from exactbeta.expression.terms import Term, bind, operate, substitute
+from exactbeta.expression.terms import Term, bind, operate, substitute, variables
 from exactbeta.running.calculator import within
 from exactbeta.running.grids import Grids, assignments
 from exactbeta.support.errors import DomainError, InputError, clip, located
 
 from .domain import Domain
 from .links import FALSE, PROVED, UNDECIDED, Finding, Link, at_a_point, over_range
-from .phrases import Phrase, formula, joined, phrase
+from .phrases import Names, Phrase, Spelled, formula, joined, phrase
 
 _SHOWN = 12  # accounts of proved cases, and of open ones; any further ones are only counted
 
@@ -28,16 +28,18 @@ class Proof:
     def __init__(
         self,
         verdict: str,
+        names: Names,
         summary: Phrase,
         account: Sequence[Phrase],
         counterexample: Mapping[str, Term] | None = None,
     ) -> None:
-        self.verdict, self.summary = verdict, summary.text  #: "proved", "false" or "undecided"
-        self.account = [line.text for line in account]
-        self._latex = [summary.latex, *(line.latex.strip() for line in account)]
+        statement, *lines = (line(names) for line in (summary, *account))
+        self.verdict, self.summary = verdict, statement.text  #: "proved", "false" or "undecided"
+        self.account = [line.text for line in lines]
+        self._latex = [statement.latex, *(line.latex.strip() for line in lines)]
         #: The variables' values, as expressions.
         self.counterexample = counterexample and {
-            name: printer.text(value) for name, value in counterexample.items()
+            name: printer.text(value, names=names) for name, value in counterexample.items()
         }
 
     @property
@@ -68,7 +70,7 @@ class Proof:
 def _stated(chain: Chain) -> Phrase:
     """As it was typed."""
     parts = [x for pair in zip(chain.relations, chain.sides[1:], strict=True) for x in pair]
-    return Phrase(str(chain), formula(chain.sides[0], *parts).latex)
+    return lambda names: Spelled(str(chain), formula(chain.sides[0], *parts)(names).latex)
 
 
 def _claim(text: str, names: Sequence[str], definitions: Definitions) -> Chain:
@@ -143,15 +145,18 @@ def _refuted(
         values = {name: as_rational(bind(substitute(x, at), {})) for name, x in case.items()} | at
         if domain.clause.shape.is_whole:
             is_least = finding.is_least and all(x.verdict != UNDECIDED for _, x in findings)
-            least = f", the least such {domain.clause.variable}"
+            which = "least" if domain.clause.step in (None, 1) else "first"
+            least = f", the {which} such {domain.clause.variable}"
+            others = [name for name in case if not variables(case[name])]
+            least += f" for this {' and '.join(others)}" if others else ""
             order = least if is_least else ", and may fail before it"
     values = {name: values[name] for name in domain.names}
     if not values:
-        return Proof(FALSE, phrase(link.stated, " does not hold."), [], values)
+        return Proof(FALSE, domain.names, phrase(link.stated, " does not hold."), [], values)
     failing = phrase("It") if links == 1 else link.stated
     summary = phrase(claim, " does not hold", domain.stated(), ". ")
     summary = phrase(summary, failing, " fails at ", _named(values), order, ".")
-    return Proof(FALSE, summary, _lines(findings, case, links), values)
+    return Proof(FALSE, domain.names, summary, _lines(findings, case, links), values)
 
 
 def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
@@ -167,7 +172,8 @@ def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
         try:
             findings = [*_findings(links, domain.clause, case)]
         except DomainError as error:
-            raise (located(error, f"at {_named(case).text}") if case else error) from None
+            place = _named(case)(domain.names).text
+            raise (located(error, f"at {place}") if case else error) from None
         verdicts = {finding.verdict for _, finding in findings}
         if FALSE in verdicts:
             return _refuted(claim, domain, case, findings, len(links))
@@ -185,7 +191,7 @@ def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
             cases = f"{others}{' more' if shown else ''} case{'s were' if others > 1 else ' was'}"
             account.append(phrase(f"{cases} {state}{'' if shown else ' from certified values'}."))
     verdict = UNDECIDED if counts[UNDECIDED] else PROVED
-    return Proof(verdict, phrase(claim, domain.stated(), "."), account)
+    return Proof(verdict, domain.names, phrase(claim, domain.stated(), "."), account)
 
 
 def prove(

@@ -138,3 +138,39 @@ def test_a_stored_table_keeps_the_meaning_of_its_range():
         '[[table]]\nfile="u.csv"\ncolumns="max(x*(t-x), x=0..t)"\ngrids="t=3"\ndigits=1'
     )
     assert xb.build(".")[0].read_text().endswith("\n3,2\n")
+
+
+def test_constants_stay_constants_beside_variables_of_their_names():
+    proof = xb.prove("x > e", ["e=2", "e()<=x<=3"])
+    assert "all real e() <= x <= 3" in proof.summary
+    assert xb.prove("x < pi+1/100", ["pi=3", "0<x<=pi()"]).counterexample["x"] == "pi()"
+    assert "the gap is e() + r" in str(xb.prove("log(e) < e*exp(1)", "e>1"))
+    assert "|s| <=" in str(xb.prove("log(n+r) < n+r", ["r=2", "n=1..inf"]))
+
+
+def test_steps_are_stated():
+    falling = xb.prove("n > -20", "n=0..-inf:-1")
+    assert falling.summary.endswith("n = -20, the first such n.")
+    assert "n = 0..-inf in steps of -1" in xb.prove("n < 3", "n=0..-inf:-1").account[0]
+    odd = xb.prove("(n-2)^2 > 0", "n=1..inf:2")
+    assert odd.ok and all("in steps of 2" in line for line in odd.account)
+    assert xb.prove("k > 0", ["n=1..3", "k=1..inf:n"]).ok
+    assert (
+        "n = 7, the least such n for this k" in xb.prove("n*k < 7", ["k=1,5", "n=1..inf"]).summary
+    )
+
+
+@pytest.mark.parametrize("steps", ["n=1/2..5/2", "n=1/2..inf:3/4", "n=pi..inf:pi"])
+def test_only_whole_numbers_are_called_whole(steps):
+    proof = xb.prove("abs(n-1)*x > 0", [steps, "x=1,2" if "inf" in steps else "0<x<1"])
+    assert proof.ok and "whole" not in proof.summary
+
+
+def test_a_bounded_part_inside_a_function():
+    assert xb.prove("exp(x-floor(x)) < 3", "x>0").ok
+    assert xb.prove("exp(n/2-floor(n/2)) < 3", "n=1..inf").ok
+
+
+def test_a_gap_that_is_zero_up_to_a_kink():
+    assert xb.prove("abs(x) <= x", "x>-1e-10").verdict == "false"
+    assert xb.prove("abs(x) >= x", "x>-1e-10").ok
