@@ -102,9 +102,15 @@ def test_the_arguments_in_a_box_move_independently():
 
 
 def test_a_function_that_is_unbounded_in_a_box_is_not_continuous_on_its_edge():
+    """It is 1/x, but 0 at 0, so it has a value at each corner."""
+
+    def call(inside, args):
+        (x,) = args
+        return ZERO if x == ZERO else 1 / x
+
     ar = Continuous(12)
     x = ar.closed(ZERO, ONE)
-    assert ar.by_continuity(lambda inside, args: 1 / args[0], [x]) is None
+    assert ar.by_continuity(call, [x]) is None
 
 
 # Binomial means whose rate moves
