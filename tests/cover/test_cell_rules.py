@@ -192,6 +192,16 @@ def test_an_identity_of_whole_numbers_does_not_hold_between_them():
     assert block.fact is None
 
 
+@pytest.mark.parametrize("last", [0, INFINITY], ids=["up to 0", "the whole line"])
+def test_an_identity_of_positive_numbers_does_not_hold_below_0(last):
+    """It is 0 from 0 on, and 2 at -1."""
+    cover = cover_of("abs(x)-x", -INFINITY, last, is_closed=False)
+    (block,) = cover
+    with suppress(Refused):
+        ends.by_identity(cover, block)
+    assert block.fact is None or holds(block, 2)
+
+
 # Sums
 
 

@@ -5,7 +5,7 @@ from flint import fmpq
 from hand_built import cover_of, give_range, give_value
 
 from exactbeta.arithmetic.model.spans import INFINITY
-from exactbeta.cover import ends, folds
+from exactbeta.cover import ends, folds, rules
 from exactbeta.cover.cells import LEFT, RIGHT
 from exactbeta.kernels.truth import UNKNOWN, YES
 from exactbeta.support.errors import Unresolved
@@ -63,6 +63,26 @@ def test_a_cell_whose_bound_equals_the_best_value_may_attain_it():
     give_range(far, -1, 1)
     give_range(end, 0, "4/5")
     assert far in folds.attainers(cover)
+
+
+def test_a_flat_piece_may_hold_the_supremum():
+    """It is 1 between 0 and 1, and 0 at both."""
+    cover = cover_of("ceil(x)-floor(x)", 0, 1)
+    start, block, end = cover
+    give_value(start, 0)
+    give_value(block, 1)
+    give_value(end, 0)
+    assert folds.attainers(cover) == [block]
+    assert folds.supremum(cover) == 1
+
+
+def test_an_infinite_value_is_still_attained_after_a_cut():
+    """It is -ln(0) at each of 0 to 4."""
+    cover = cover_of("-ln(floor(x/5))", 0, 4, is_whole=True)
+    (run,) = cover
+    rules.by_values(cover, run, lambda values: [])
+    parts = run.cut(fmpq(2))
+    assert folds.attainers(cover) == parts
 
 
 def test_a_run_is_not_beaten_because_its_nearest_member_is():
