@@ -18,7 +18,10 @@ __version__ = "0.2.0"
 _HOMES = {
     "support.errors": ("ExactBetaError", "InputError", "DomainError", "Refused", "NoClosedForm"),
     "api.real": ("Real", "ClosedForm"),
-    "api.symbols": ("sum", "expectation", "derivative", "max", "min", "argmax", "argmin"),
+    "api.symbols": (
+        *("sum", "product", "integral", "expectation", "derivative"),
+        *("max", "min", "argmax", "argmin"),
+    ),
     "api.functions": ("evaluate",),
     "api.beta_distribution": ("Beta",),
     "jobs.reports.reports": ("posterior", "coding", "Report"),

@@ -9,6 +9,8 @@ from .support.errors import NoClosedForm as NoClosedForm
 from .api.real import Real as Real
 from .api.real import ClosedForm as ClosedForm
 from .api.symbols import sum as sum
+from .api.symbols import product as product
+from .api.symbols import integral as integral
 from .api.symbols import expectation as expectation
 from .api.symbols import derivative as derivative
 from .api.symbols import max as max

@@ -1,15 +1,16 @@
 """Bound variables in Python: a function is called once, on a symbol."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable
 from itertools import count
 from typing import Protocol, TypeAlias
 
-from exactbeta.expression.binders import CLAUSES, OWN, binding
+from exactbeta.expression.binders import CLAUSES, COUNTED, KINDS, OWN, binding
 from exactbeta.expression.terms import Term, call, substitute, variables
 from exactbeta.expression.tokens import check_name
 from exactbeta.expression.written import Written
-from exactbeta.support.errors import InputError, clip
+from exactbeta.support.errors import InputError, choose, clip
 
 from .arguments import to_term
 from .real import Argument, Real
@@ -17,6 +18,7 @@ from .real import Argument, Real
 Body: TypeAlias = Callable[[Real], Argument]
 Expression: TypeAlias = str | Callable[..., Argument]  # text, or a function of its variables
 _serial = count()
+_LAWS = {re.split("[~(]", kind.clause)[1]: kind for kind in KINDS if kind.name == "expectation"}
 
 
 def _fresh(name: str) -> str:
@@ -69,29 +71,50 @@ def sum(function: Body, first: Argument, last: Argument) -> Real:
     >>> sum(lambda k: 1 / k, 1, 10**18).digits(10)
     '42.02374734'
     """
-    return _bound("sum", "{x}={0}..{1}", function, (first, last))
+    return _bound("sum", COUNTED, function, (first, last))
+
+
+def product(function: Body, first: Argument, last: Argument) -> Real:
+    """The product of function(k) over the whole numbers from `first` to `last`.
+
+    >>> product(lambda k: 1 - 1 / k**2, 2, "inf").digits(5)
+    '0.50000'
+    """
+    return _bound("product", COUNTED, function, (first, last))
+
+
+def integral(function: Body, first: Argument, last: Argument) -> Real:
+    """The integral of a function from `first` to `last`, either of which may be infinite.
+
+    >>> integral(lambda x: 1 / (1 + x**2), "-inf", "inf").digits(10)
+    '3.141592654'
+    """
+    return _bound("integral", COUNTED, function, (first, last))
 
 
 def expectation(
-    function: Body,
-    n: Argument,
-    *law: Argument,
-    p: Argument | None = None,
-    a: Argument | None = None,
-    b: Argument | None = None,
+    function: Body, *parameters: Argument, law: str | None = None, **named: Argument
 ) -> Real:
-    """The mean of function(K) for K ~ Binomial(n,p); or, given n, a and b, a beta-binomial K.
+    """The mean of a function under a law. The names of the parameters say which law it is.
+
+    They are n and p for a binomial count; n, a and b for a beta-binomial one; m for a Poisson one;
+    r and p for a negative binomial one; and a and b for a Beta rate. Unless `law` names another,
+    those given by position start with n.
 
     >>> expectation(lambda k: 1 / (k + 1), 10**18, "3/10").digits(5)
     '3.3333e-18'
+    >>> expectation(lambda k: k**2, m=3).digits(3)
+    '12.0'
     """
-    named = {name: x for name, x in (("p", p), ("a", a), ("b", b)) if x is not None}
-    given = [*law, *named.values()]
-    parameters = ["p"] if len(given) == 1 else ["a", "b"]
-    if len(given) != len(parameters) or [*named] != parameters[len(law) :]:
-        raise InputError("expectation takes n and p, or n, a and b")
-    clause = "{x}~binomial({0},{1})" if len(given) == 1 else "{x}~beta_binomial({0},{1},{2})"
-    return _bound("expectation", clause, function, (n, *given))
+    laws = _LAWS if law is None else {law: _LAWS[choose("the law", law, _LAWS)]}
+    for kind in laws.values():
+        names = [*kind.domains]
+        is_meant = law is not None or not parameters or names[0] == "n"
+        if is_meant and len(parameters) <= len(names) and {*named} == {*names[len(parameters) :]}:
+            rest = [named[name] for name in names[len(parameters) :]]
+            return _bound("expectation", kind.clause, function, (*parameters, *rest))
+    ways = "; or ".join(", ".join(kind.domains) for kind in laws.values())
+    raise InputError(f"expectation takes {ways}")
 
 
 def derivative(function: Body, point: Argument) -> Real:
@@ -112,7 +135,7 @@ class _Extreme(Protocol):
 
 def _extreme(name: str, what: str) -> _Extreme:
     def extreme(function: Body, first: Argument, last: Argument, whole: bool = False) -> Real:
-        return _bound(name, "{x}={0}..{1}" if whole else "{0}<={x}<={1}", function, (first, last))
+        return _bound(name, COUNTED if whole else "{0}<={x}<={1}", function, (first, last))
 
     extreme.__name__ = extreme.__qualname__ = name
     extreme.__doc__ = f"{what} from `first` to `last`: over the real numbers, or the `whole` ones."

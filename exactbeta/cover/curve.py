@@ -82,17 +82,20 @@ class Curve:
             raise Unresolved(f"it has no finite enclosure at {self.place(x)}")
         return value
 
-    def run(self, first: int, last: int) -> list[Scalar | Infinity]:
-        """The values at these whole numbers and those between."""
-        spend((last - first + 1) * (_TERM_COST + product_cost(ctx.prec)))
-        counts, function = Vector.counting(first, last), self.function
+    def at_each(self, places: Vector) -> list[Scalar | Infinity]:
+        spend(len(places.items) * (_TERM_COST + product_cost(ctx.prec)))
+        function = self.function
         values: list[Any] = each(
-            lambda ar, at: function(ar, at[""]), {"": counts}, len(counts.items)
+            lambda ar, at: function(ar, at[""]), {"": places}, len(places.items)
         )
         kinds = {*map(type, values)}
         if kinds != {fmpq} and not (kinds == {arb} and all(map(arb.is_finite, values))):
             for index, value in enumerate(values):
                 if type(value) is arb and not value.is_finite():
-                    value = self.at(counts.items[index])
+                    value = self.at(places.items[index])
                 values[index] = collapsed(value)
         return values
+
+    def run(self, first: int, last: int) -> list[Scalar | Infinity]:
+        """The values at these whole numbers and those between."""
+        return self.at_each(Vector.counting(first, last))

@@ -1,13 +1,18 @@
-"""The rules that rest on closed forms: a series at an end, and an identity."""
+"""The rules that rest on closed forms: a series at an end, its total, and an identity."""
 
+from functools import partial
 from typing import Any
 
+from flint import arb
+
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
-from exactbeta.arithmetic.asymptotic.numbers import LEAST_START, Early
+from exactbeta.arithmetic.asymptotic.integrals import total_from
+from exactbeta.arithmetic.asymptotic.numbers import LEAST_START, Early, Series
+from exactbeta.arithmetic.asymptotic.powers import FLAT, LINEAR, plus
 from exactbeta.arithmetic.asymptotic.tail import Tail, tail_of
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
-from exactbeta.arithmetic.exact.forms import Value, evaluate_form
+from exactbeta.arithmetic.exact.forms import ZERO, Value, evaluate_form
 from exactbeta.arithmetic.exact.fractions import Fraction
 from exactbeta.arithmetic.exact.symbols import (
     COUNT,
@@ -28,20 +33,32 @@ from exactbeta.support import limits
 from exactbeta.support.errors import Unresolved
 
 from .cells import LEFT, Cell, Cover, Fact
+from .curve import Curve
 from .rules import fact_of, is_zero, modelled, variable
 
 SERIES, SERIES_MODEL, IDENTITY = "series", "series model", "identity"
 _IDENTITY_DIGITS = limits.BUDGET // 100  # an identity that needs a longer form is not looked for
+_SHORT_DIGITS = limits.BUDGET // 30  # a total needs only the ball of a longer constant
+
+
+def _nearest_n(cell: Cell, end: Scalar, way: int) -> Scalar:
+    inner = cell.span[way == LEFT]
+    return inner * way if spans.is_infinite(end) else 1 / ((end - inner) * way)
 
 
 def start_of(cell: Cell, end: Scalar, way: int) -> int:
     """A whole number that n is at least, all over a cell that lies before this end."""
-    inner = cell.span[way == LEFT]
-    n = inner * way if spans.is_infinite(end) else 1 / ((end - inner) * way)
+    n = _nearest_n(cell, end, way)
     least = spans.outward((n, n))[0]
     if least is None or at_most(LEAST_START, least) is not YES:
         raise Early
     return int(least.floor())
+
+
+def _expanded(curve: Curve, end: Scalar, way: int, ar: Asymptotic) -> Series | Infinity:
+    x = ar.n * way if spans.is_infinite(end) else curve.form_of(end) - way / ar.n
+    value = curve.formula(ar)(ar, x)
+    return value if isinstance(value, Infinity) else ar.lifted(value)
 
 
 def by_series(cover: Cover, cell: Cell, way: int, depth: int, is_endless: bool) -> None:
@@ -50,11 +67,10 @@ def by_series(cover: Cover, cell: Cell, way: int, depth: int, is_endless: bool) 
     Raises `Early` if the cell is too wide, `Deeper` if the terms cancel, and `NoExpansion`.
     """
     assert is_endless or not cell.is_whole
-    curve, end = cover.curve, spans.INFINITY * way if is_endless else cell.end(way)
+    end = spans.INFINITY * way if is_endless else cell.end(way)
 
     def expand(ar: Asymptotic) -> Tail | Infinity:
-        x = ar.n * way if spans.is_infinite(end) else curve.form_of(end) - way / ar.n
-        value = curve.formula(ar)(ar, x)
+        value = _expanded(cover.curve, end, way, ar)
         return value if isinstance(value, Infinity) else tail_of(ar, value, end, way)
 
     found = with_series(expand, depth, start_of(cell, end, way), cell.is_whole)
@@ -63,6 +79,33 @@ def by_series(cover: Cover, cell: Cell, way: int, depth: int, is_endless: bool) 
     else:
         cell.tail = found
         by_tail(cover, cell)
+
+
+def by_series_total(cover: Cover, cell: Cell, way: int, depth: int) -> None:
+    """Likewise, for the sum or the integral over a cell at one of its own ends."""
+    end = cell.end(way)
+    assert spans.is_infinite(end) or not cell.is_whole
+    start, expand = start_of(cell, end, way), partial(_expanded, cover.curve, end, way)
+    found = with_series(expand, depth, start, cell.is_whole, _SHORT_DIGITS)
+    if isinstance(found, Infinity):
+        cell.total = found
+    else:
+        cell.tail = Tail(end, way, start, ZERO, found)
+        by_tail_total(cell)
+
+
+def by_tail_total(cell: Cell) -> None:
+    """Beside a finite end, dx is dn/n^2."""
+    tail = cell.tail
+    assert tail is not None and cell.is_at_end and not tail.base
+    series, n = tail.rest, arb(_nearest_n(cell, tail.end, tail.way))
+    by = plus(FLAT, LINEAR, 0 if spans.is_infinite(tail.end) else -2)
+
+    def add_up(ar: Asymptotic) -> arb | Infinity:
+        later = Series(ar, series.terms, series.rests).shifted(by, series.scale)
+        return total_from(later, n, cell.is_whole)
+
+    cell.total = with_series(add_up, 0, max(start_of(cell, tail.end, tail.way), tail.start))
 
 
 def by_tail(cover: Cover, cell: Cell) -> None:

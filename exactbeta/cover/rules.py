@@ -17,7 +17,7 @@ from exactbeta.kernels.balls import Scalar, plus_minus
 from exactbeta.kernels.truth import YES, less
 from exactbeta.primitives.body import Fixed
 from exactbeta.primitives.offset import Enclosure, collapsed
-from exactbeta.primitives.protocol import Infinity
+from exactbeta.primitives.protocol import Arithmetic, Infinity, N
 from exactbeta.support.errors import DomainError, NoModel, Refused
 from exactbeta.support.work import OutOfWork
 
@@ -71,13 +71,15 @@ def variable(ar: Models, cell: Cell) -> Model:
     if not cell.is_finite:
         return Model.ranging(ar.block, cell.span, not cell.is_whole, cell.is_whole)
     centre, half = (cell.low + cell.high) / 2, (cell.high - cell.low) / 2
+    if cell.is_whole and cell.point is None:
+        ar.block.spacing = 1 / half
     return ar.variable(centre, half, cell.span, cell.is_whole)
 
 
-def modelled(function: Fixed, ar: Models, x: Value) -> Value | Infinity | None:
+def modelled(function: Fixed, ar: Arithmetic[N], x: N) -> N | Infinity | None:
     """None if the block is too wide to tell, or has points without a value."""
     try:
-        value: Value | Infinity = function(ar, x)
+        value: N | Infinity = function(ar, x)
     except (OutOfWork, NoModel):
         raise
     except (Refused, DomainError):

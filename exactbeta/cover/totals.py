@@ -1,13 +1,13 @@
-"""The sum over a cell, and the sum of those."""
+"""The sum or the integral over a cell, and the sum of those."""
 
 from flint import arb, arb_poly, ctx, fmpq
 
 from exactbeta.arithmetic.model import spans
-from exactbeta.arithmetic.model.numbers import Model, norm
-from exactbeta.kernels.balls import HALF, Scalar, plus_minus, power_of_two
+from exactbeta.arithmetic.model.numbers import Model, norm, span_of
+from exactbeta.kernels.balls import HALF, ZERO, Scalar, plus_minus, power_of_two
 from exactbeta.kernels.truth import YES, less
 from exactbeta.primitives.protocol import Infinity
-from exactbeta.support.errors import Unresolved
+from exactbeta.support.errors import DomainError, Unresolved
 from exactbeta.support.work import product_cost, spend
 
 from .cells import Cell, Cover
@@ -41,19 +41,25 @@ def polynomial_sum(poly: arb_poly, count: int, bits: int) -> arb:
 
 
 def by_polynomial(cell: Cell, bits: int) -> tuple[Model, arb]:
-    """The sum of the model's polynomial, and its error once for each term. It gives those two."""
-    model = by_expanding(cell)
+    """The total of the model's polynomial, and its error times the length. It gives those two."""
+    model, length = by_expanding(cell), cell.high - cell.low
     assert model is not None
-    first, last = cell.counts
-    exact = polynomial_sum(model.poly, last - first + 1, bits)
-    cell.total = exact + plus_minus(model.error * (last - first + 1))
+    if cell.is_whole:
+        first, last = cell.counts
+        exact = polynomial_sum(model.poly, last - first + 1, bits)
+    else:
+        primitive = model.poly.integral()
+        exact = (primitive(1) - primitive(-1)) * length / 2
+    cell.total = exact + plus_minus(model.error * length)
     return model, exact
 
 
-def _total_of(cell: Cell) -> Scalar | Infinity:
-    """Without a total of its own, a cell has its count times a number in its range."""
+def total_of(cell: Cell) -> Scalar | Infinity:
+    """Without a total of its own, a cell has its length times a number in its range."""
     if cell.total is not None:
         return cell.total
+    if cell.low is cell.high:
+        return ZERO
     if cell.fact is None:
         raise Unresolved("it is not known to have a value all over its range")
     if isinstance(cell.fact.value, Infinity):
@@ -62,7 +68,15 @@ def _total_of(cell: Cell) -> Scalar | Infinity:
 
 
 def total(cover: Cover) -> Scalar | Infinity:
-    parts = [*map(_total_of, cover)]
-    if not all(isinstance(part, Infinity) or arb(part).is_finite() for part in parts):
-        raise Unresolved("a part of it has no finite enclosure")
+    """It may diverge at an end of the range, but not beside a point inside."""
+    parts = []
+    for cell in cover:
+        parts.append(part := total_of(cell))
+        if not (isinstance(part, Infinity) or spans.largest(span_of(part)).is_finite()):
+            raise Unresolved("a part of it has no finite enclosure")
+        tail = cell.tail if isinstance(part, Infinity) and cell.is_at_end else None
+        if tail is not None and tail.way in cell.beside:
+            raise DomainError(f"the integral runs through a pole at {cover.curve.place(tail.end)}")
+    if len({part.direction for part in parts if isinstance(part, Infinity)}) == 2:
+        raise DomainError("it has no value: one part is inf, and another is -inf")
     return sum(parts, arb(0))

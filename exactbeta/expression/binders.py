@@ -13,10 +13,12 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactbeta.operators.body import derivative
+from exactbeta.operators.endless import any_sum, endless_mean, product
 from exactbeta.operators.extremes import PLACE, VALUE, extreme
-from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL
+from exactbeta.operators.integrals import beta_mean, integral
+from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL, NEGATIVE_BINOMIAL, POISSON
 from exactbeta.operators.ranges import End, Shape
-from exactbeta.operators.sums import expectation, summation
+from exactbeta.operators.sums import expectation
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.protocol import Arithmetic, Formula
 from exactbeta.quantities import Function
@@ -24,9 +26,10 @@ from exactbeta.quantities.domains import (
     COUNT,
     EXTENDED,
     FINITE,
+    MEAN_COUNT,
     POSITIVE,
+    POSITIVE_RATE,
     RATE,
-    WHOLE,
     WHOLE_OR_ENDLESS,
     Domain,
 )
@@ -53,9 +56,8 @@ class Kind(NamedTuple):
     @property
     def example(self) -> str:
         names = ["LO", "HI"] if self.takes_range else [*self.domains]
-        return (
-            f"{self.name}(EXPR, {self.clause.format(*names, x='x' if '<' in self.clause else 'k')})"
-        )
+        is_real = self.name == "integral" or "<" in self.clause or "~beta(" in self.clause
+        return f"{self.name}(EXPR, {self.clause.format(*names, x='x' if is_real else 'k')})"
 
 
 def _mean_over(law: Any) -> Formula:
@@ -78,13 +80,20 @@ def clause_of(shape: Shape, style: int = 0) -> str:
 _SHAPES = [Shape(True), *(Shape(False, first, last) for first in _RELATIONS for last in _RELATIONS)]
 _RANGES = [(clause_of(shape), clause_of(shape, 1), shape) for shape in _SHAPES]
 _RANGES.append((STEPPED, *_RANGES[0][1:]))
+_COUNTS = dict.fromkeys(("the first count", "the last count"), WHOLE_OR_ENDLESS)
+_ENDS = dict.fromkeys(("the first end", "the last end"), EXTENDED)
 KINDS = (
-    Kind(
-        "sum",
-        COUNTED,
-        r"\sum_{{{x}={0}}}^{{{1}}} {body}",
-        summation,
-        {"the first count": WHOLE, "the last count": WHOLE},
+    Kind("sum", COUNTED, r"\sum_{{{x}={0}}}^{{{1}}} {body}", any_sum, _COUNTS),
+    Kind("product", COUNTED, r"\prod_{{{x}={0}}}^{{{1}}} {body}", product, _COUNTS),
+    *(
+        Kind(
+            "integral",
+            clause_of(shape),
+            r"\int_{{{0}}}^{{{1}}} {body}\,d{x}",
+            partial(integral, shape.is_whole),
+            _ENDS,
+        )
+        for shape in _SHAPES
     ),
     Kind(
         "expectation",
@@ -101,6 +110,27 @@ KINDS = (
         {"n": COUNT, "a": POSITIVE, "b": POSITIVE},
     ),
     Kind(
+        "expectation",
+        "{x}~beta({0},{1})",
+        _MEAN % ("Beta", "{0}, {1}"),
+        beta_mean,
+        {"a": POSITIVE, "b": POSITIVE},
+    ),
+    Kind(
+        "expectation",
+        "{x}~poisson({0})",
+        _MEAN % ("Poisson", "{0}"),
+        partial(endless_mean, POISSON),
+        {"m": MEAN_COUNT},
+    ),
+    Kind(
+        "expectation",
+        "{x}~negative_binomial({0},{1})",
+        _MEAN % ("NegativeBinomial", "{0}, {1}"),
+        partial(endless_mean, NEGATIVE_BINOMIAL),
+        {"r": POSITIVE, "p": POSITIVE_RATE},
+    ),
+    Kind(
         "derivative",
         "{x}={0}",
         r"\left.\frac{{d}}{{d{x}}}\left[{body}\right]\right|_{{{x}={0}}}",
@@ -113,9 +143,7 @@ KINDS = (
             clause,
             operator + "_{{" + latex + "}} {body}",
             partial(extreme, way, asked, shape),
-            dict.fromkeys(
-                ("the first end", "the last end"), WHOLE_OR_ENDLESS if shape.is_whole else EXTENDED
-            ),
+            dict.fromkeys(_ENDS, WHOLE_OR_ENDLESS) if shape.is_whole else _ENDS,
         )
         for name, operator, way, asked in (
             ("max", r"\max", 1, VALUE),
@@ -208,7 +236,7 @@ def all_nodes(term: Term) -> Iterator[Node]:
     for node in nodes_of(term):
         yield node
         if isinstance(binder := node.function, Binder):
-            own = node.args[0] if len(binder.kind.domains) == 1 else fmpq(1)
+            own = node.args[0] if binder.name == "derivative" else fmpq(1)
             yield from all_nodes(binder.opened(node.args, own))
 
 

@@ -1,6 +1,7 @@
 """Ranges and chains as they are read, and the calls that they make."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 from flint import fmpq
@@ -10,7 +11,7 @@ from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, clip
 
 from . import printer
-from .binders import CLAUSES, OWN, binding, clause_of, is_count
+from .binders import CLAUSES, OWN, STEPPED, Kind, binding, clause_of, is_count
 from .terms import Node, Term, substitute, variables
 
 RELATIONS = {"<", "<=", ">", ">="}
@@ -87,6 +88,27 @@ def interval(variable: str, chain: Chain) -> Clause:
     return Clause(variable, sides[0], sides[2], Shape(False, first, last))
 
 
+def _factors(term: Term) -> list[Term]:
+    found, waiting = [], [term]
+    while waiting:
+        if type(term := waiting.pop()) is Node and term.function.name == "*":
+            waiting += reversed(term.args)
+        else:
+            found.append(term)
+    return found
+
+
+def _inner_integral(kind: Kind, body: Term, clause: Clause) -> Term:
+    """Factors that are free of its variable stand outside, where they are far cheaper."""
+    factors = _factors(body)
+    inside = [x for x in factors if clause.variable in variables(x)]
+    outside = [x for x in factors if clause.variable not in variables(x)]
+    times = partial(reduce, partial(_node, "*"))
+    whole = binding(kind, times(inside or [fmpq(1)]), clause.variable, clause[1:3])
+    term: Term = times([*outside, whole])
+    return term
+
+
 def over_ranges(name: str, body: Term, clauses: Sequence[Clause], is_stored: bool) -> Term:
     """`name(body, *clauses)`. The first range is the outermost."""
     if len(clauses) > 1 and name.startswith("arg"):
@@ -95,8 +117,13 @@ def over_ranges(name: str, body: Term, clauses: Sequence[Clause], is_stored: boo
         kind = CLAUSES.get((name, clause_of(clause.shape)))
         if kind is None:
             raise InputError(f"{name} runs over whole numbers: write {name}(EXPR, k=LO..HI)")
-        if name != "sum" and not is_stored:
+        if name == "integral" and clause.step is not None:
+            raise InputError("an integral runs over real numbers, and takes no step")
+        if (name, STEPPED) in CLAUSES and not is_stored:
             clause.check_meaning(body)
+        if name == "integral" and clause is not clauses[0]:
+            body = _inner_integral(kind, body, clause)
+            continue
         if clause.step is None or clause.step == 1:
             body = binding(kind, body, clause.variable, [clause.first, clause.last])
             continue

@@ -66,7 +66,7 @@ def definitions_of(texts: str | Iterable[str], is_stored: bool = False) -> Defin
             )
         name, listed, body = match.groups()
         parameters = listed and tuple(check_name(x.strip()) for x in listed.split(","))
-        if name in found or name in CALLABLE:
+        if name in found or (name in CALLABLE and not is_stored):  # it may have been free then
             raise InputError(f"'{name}' already has a meaning, so a definition needs another name")
         if parameters and len({*parameters}) < len(parameters):
             raise InputError(f"the parameters of {name} must differ, got {clip(listed)}")

@@ -3,8 +3,12 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from flint import arb, ctx
+
 from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.kernels.balls import plus_minus, power_of_two
 from exactbeta.primitives.body import Body, Fixed
+from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
 
 
@@ -15,6 +19,16 @@ def body_of(formula: Formula, variable: str = "k") -> Body:
         return lambda ar, k: formula(ar, k, *captured)
 
     return Body(fix, variable, formula)
+
+
+def mapped(body: Body, how: Hashable, change: Formula) -> Body:
+    """From `change(ar, the function, x)`. `how` tells it from the other changes."""
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured)
+        return lambda ar, x: change(ar, function, x)
+
+    return Body(fix, body.variable, (how, body.key))
 
 
 class Operator(Primitive):
@@ -48,6 +62,13 @@ def moving(body: Body, moves: Sequence[bool]) -> Body:
         return slope
 
     return Body(fix, body.variable, ("moving", body.key, *moves))
+
+
+def widened(x: Enclosure) -> arb:
+    """A ball with x well inside it."""
+    ball = arb(collapsed(x))
+    size = arb(1) if ball.contains(0) else abs(ball)
+    return ball + plus_minus(size * power_of_two(-ctx.prec // 2))
 
 
 def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx, fmpq
 
 from exactbeta.arithmetic.dual import Dual, bare, slope_of
-from exactbeta.kernels.balls import magnitude, plus_minus, power_of_two
+from exactbeta.kernels.balls import magnitude
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import POWER
 from exactbeta.primitives.offset import Enclosure, Offset, collapsed
@@ -15,7 +15,7 @@ from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, NoModel, Refused
 from exactbeta.support.work import extra_bits, one_of
 
-from .body import Operator, moving
+from .body import Operator, mapped, moving, widened
 from .ranges import End, Shape
 
 if TYPE_CHECKING:
@@ -28,14 +28,6 @@ _LISTED = 1000  # whole numbers over which other arithmetics than balls take eve
 _ROUGH_BITS = 4  # for a search that need only show a bound
 _LOCATING_BITS = 100  # with which a closed form's place is looked for
 _GUARD = 32  # bits that a search loses, besides those of its ends' size
-
-
-def _negated(body: Body) -> Body:
-    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
-        function = body.fix(outer, *captured)
-        return lambda ar, x: -function(ar, x)
-
-    return Body(fix, body.variable, ("negated", body.key))
 
 
 def extreme(
@@ -55,7 +47,8 @@ def extreme(
         value: T = body.fix(ar, *captured)(ar, first)
         return first if asked else value
     shape, first, last = shape.finite(ar, first, last)
-    largest = _Largest(body if way > 0 else _negated(body), asked, shape)
+    body = body if way > 0 else mapped(body, "negated", lambda ar, f, x: -f(ar, x))
+    largest = _Largest(body, asked, shape)
     found = ar.rule(largest)(first, last, *captured)
     return found if asked or way > 0 else -found
 
@@ -181,7 +174,7 @@ class _Largest(Operator):
         if not all(isinstance(x, Enclosure) for x in balls):
             raise Refused("not decided: only balls give the slope of an extreme")
         with extra_bits(self._guard(balls)):
-            nearby = [_widened(x) if ar.moves(y) else x for x, y in zip(balls, args, strict=True)]
+            nearby = [widened(x) if ar.moves(y) else x for x, y in zip(balls, args, strict=True)]
             for end in (x for x, y in zip(nearby[:2], args, strict=False) if ar.moves(y)):
                 function = Curve(self.body, nearby[2:]).function
                 if not rules.is_continuous(function, end.lower(), end.upper()):
@@ -219,12 +212,6 @@ class _Largest(Operator):
         if not self.asked:
             return function(ar, place)
         return ar.pair(place, -ar.slope(slope_of(function, ar, place)) / bend)
-
-
-def _widened(x: Enclosure) -> arb:
-    ball = arb(collapsed(x))
-    size = arb(1) if ball.contains(0) else abs(ball)
-    return ball + plus_minus(size * power_of_two(-ctx.prec // 2))
 
 
 def _lead(x: Any, y: Any) -> int:

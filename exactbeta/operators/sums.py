@@ -13,10 +13,11 @@ from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import POWER, floor
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, one_of, spend
 
-from .body import Operator, moving
+from .body import Operator, mapped, moving
 from .laws import BINOMIAL, Law
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from exactbeta.arithmetic.model.arithmetic import Models
     from exactbeta.arithmetic.mp.arithmetic import Mpmath
 
-_MPMATH_TERMS = 100_000
 _MODEL_TERMS = 10_000  # of a sum that stands inside a maximum or another sum, taken one by one
 _TERM_COST = 20  # nominal microseconds for a term outside a batch
 
@@ -38,7 +38,7 @@ def summation(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) ->
 
 def expectation(ar: Arithmetic[T], body: Body, law: Law, n: T, *rest: T) -> T:
     """The mean over a count from 0 to n. `rest` are the law's parameters, then the body's."""
-    parameters, captured = rest[: law.parameters], rest[law.parameters :]
+    parameters, captured = rest[: law.parameters - 1], rest[law.parameters - 1 :]
     if law is BINOMIAL:  # the chances are polynomials in the rate
         parameters = (ar.interior(parameters[0]),)
     if sign(n) and (law is not BINOMIAL or (sign(parameters[0]) and sign(1 - parameters[0]))):
@@ -56,13 +56,7 @@ def whole(x: Enclosure) -> int:
 
 
 def differences(body: Body) -> Body:
-    """f(k+1) - f(k)."""
-
-    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
-        function = body.fix(outer, *captured)
-        return lambda ar, k: function(ar, k + 1) - function(ar, k)
-
-    return Body(fix, body.variable, ("differences", body.key))
+    return mapped(body, "differences", lambda ar, f, k: f(ar, k + 1) - f(ar, k))
 
 
 def _scored(body: Body, law: Law, index: int) -> Body:
@@ -70,8 +64,8 @@ def _scored(body: Body, law: Law, index: int) -> Body:
 
     def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
         own, function = (
-            captured[: 1 + law.parameters],
-            body.fix(outer, *captured[1 + law.parameters :]),
+            captured[: law.parameters],
+            body.fix(outer, *captured[law.parameters :]),
         )
 
         def term(ar: Arithmetic[Any], k: Any) -> Any:
@@ -90,7 +84,7 @@ class _Sum(Operator):
 
     def __init__(self, body: Body, law: Law | None) -> None:
         self.body, self.law = body, law
-        self.own = 2 if law is None else 1 + law.parameters
+        self.own = 2 if law is None else law.parameters
         super().__init__(
             "sum" if law is None else "expectation",
             (body.key, law),
@@ -166,6 +160,12 @@ class _Sum(Operator):
                 weight = weight * above / below if k < n else weight
 
     def _closed_form(self, ar: "Exact", *args: Any) -> Any:
+        from .closed_means import under_count
+
+        if self.law is not None:
+            function = partial(self.body.fix(ar, *args[self.own :]), ar)
+            if (mean := under_count(function, self.law, *args[: self.own])) is not None:
+                return mean
         first, last = map(ar.whole, self._ends(ar, args))
         if not ar.can_add(last - first + 1, *args[1 : self.own] if self.law else ()):
             return ar.too_large(self, *args)
@@ -173,8 +173,8 @@ class _Sum(Operator):
 
     def _second_opinion(self, ar: "Mpmath", *args: Any) -> Any:
         first, last = (int(ar.floor(x).p) for x in self._ends(ar, args))
-        if last - first > _MPMATH_TERMS:
-            raise Refused(f"the mpmath engine sums at most {_MPMATH_TERMS} terms")
+        if last - first > limits.MPMATH_TERMS:
+            raise Refused(f"the mpmath engine sums at most {limits.MPMATH_TERMS} terms")
         if self.law is not None:  # or the weights would be long rationals
             args = (args[0], ar.estimate(args[1]), *args[2:])
         return sum(self._each(ar, first, last, args), ar.estimate(0))

@@ -124,12 +124,13 @@ class Primitive:
     | `direct` | balls | Arb's own enclosure, or NaN | `ball` on each |
     | `model` | `Models`, functions over a block | a Taylor model | a range, if it is `monotone` |
     | `asymptotic` | `Asymptotic`, series in n | its expansion | a refusal |
+    | `analytic` | `Analytic`, complex boxes | a box of its values | integrals use models |
     | `slopes` | any arithmetic, the value | the derivative in each real argument | a refusal |
     | `dual` | `Dual`, values with slopes | the same, all at once | |
     | `composite` | any arithmetic | the same value from other primitives | |
 
     Each arithmetic has its own rules for the primitives in this folder. Only one that is defined
-    above them, such as `sum`, brings an `exact`, `mpmath`, `model`, `asymptotic` or `dual`.
+    above them, such as `sum`, brings rules for particular arithmetics.
 
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
     value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
@@ -150,6 +151,7 @@ class Primitive:
         direct: Callable[..., arb] | None = None,
         model: Formula | None = None,
         asymptotic: Formula | None = None,
+        analytic: Formula | None = None,
         slopes: Sequence[Formula | None] = (),
         dual: Formula | None = None,
         composite: Formula | None = None,
@@ -165,6 +167,7 @@ class Primitive:
         self.ratio, self.slopes, self.dual, self.asymptotic = ratio, slopes, dual, asymptotic
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
+        self.analytic = analytic
         self.is_continuous = continuous or bool(slopes) or composite is not None
         self.model, self.difference, self.monotone, self.bounds = (
             model,
@@ -222,6 +225,9 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
         return self.is_whole(x)
 
     # The formulas' branches that a model can bound without knowing which way they go.
+
+    def vanishes(self, x: N) -> bool:
+        return not sign(x)
 
     def absolute(self, x: N) -> N:
         return -x if sign(x) < 0 else x  # type: ignore[operator]

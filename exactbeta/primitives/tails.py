@@ -17,13 +17,13 @@ from .offset import Enclosure, Offset, collapsed
 from .protocol import Arithmetic, Formula, Primitive, T, sign
 
 
-def _either(value: arb, complement: arb) -> Enclosure:
+def either(value: arb, complement: arb) -> Enclosure:
     """A number in (0,1), given with its complement."""
     return Offset(ONE, -complement) if complement < 2**-16 else value
 
 
 def _lower_tail(x: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
-    return _either(*tails(BetaPoint(collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))))
+    return either(*tails(BetaPoint(collapsed(x), collapsed(ONE - x), collapsed(a), collapsed(b))))
 
 
 def _by_series(x: arb, a: arb, b: arb) -> arb:
@@ -101,7 +101,7 @@ LOWER_TAIL: Primitive = Primitive(  # I_x(a,b) for 0 < x < 1
 
 
 def _quantile(q: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
-    return _either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
+    return either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
 
 
 QUANTILE = Primitive(  # the x with I_x(a,b) = q, for 0 < q < 1

@@ -51,6 +51,10 @@ ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow 
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 # A far larger or smaller one makes a search long, or a quantile far beyond any float.
 MODERATE_SHAPE = POSITIVE._replace(sampled_bits=20)
+MEAN_COUNT = Domain("at least 0", lambda ar, x: sign(x) >= 0)
+MODERATE_MEAN = MEAN_COUNT._replace(sampled_bits=20)
+DEGREES = Domain("positive, or inf", POSITIVE.holds, infinite=True)  # of freedom
+MODERATE_DEGREES = DEGREES._replace(sampled_bits=20)
 HEADS = Domain("a whole number from 0 to n", _is_count, whole=True, at_most="n")
 ANY_HEADS = Domain(
     "a whole number", lambda ar, x: ar.admits_whole(x), whole=True

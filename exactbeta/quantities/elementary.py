@@ -45,7 +45,7 @@ def multiply(ar: Arithmetic[T], x: T, y: T) -> T:
 
 @function("/", x=EXTENDED, y=EXTENDED)
 def divide(ar: Arithmetic[T], x: T, y: T) -> T:
-    if sign(y) == 0:
+    if ar.vanishes(y):
         raise DomainError("division by zero")
     return x / y
 

@@ -10,6 +10,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import Refused
 from exactbeta.support.work import OutOfWork, scope
 
+ROUGH_BITS = 3  # of a total that need only be finite
 VAST = (
     f"a range that is longer than 2^{limits.VAST_BITS} gets only a few seconds of work,"
     " and this one needs more"

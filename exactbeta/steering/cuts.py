@@ -17,6 +17,7 @@ _STRIDE = 4  # towards a finite end blocks are cheap, so it is neared that much 
 FARTHEST_BITS = 20_000  # of a start
 WITHOUT_SERIES = 10**40  # how far a range is looked into, where no expansion is known
 _WIDE = 256  # the ratio of a cell's distances from an end, from which halving would be slow
+_ANYWHERE = fmpq(3713, 10007)
 _SIMPLE = fmpq(1, 256)  # a fraction with q^2 times the width below this is there by no accident
 
 
@@ -62,21 +63,26 @@ def _outward(cell: Cell, way: int, start: fmpq | None = None) -> fmpq:
     return (start - HALF if cell.is_whole else start) * way
 
 
-def part_beyond(cell: Cell, way: int, start: fmpq | None = None) -> Cell:
-    return cell.cut(_outward(cell, way, start))[0 if way == LEFT else -1]
+def part_from(cell: Cell, way: int, start: fmpq | None = None) -> Cell:
+    """Cut the cell where a series at this end has n = `start`, and give the part at that end."""
+    end = cell.end(way)
+    if spans.is_infinite(end):
+        place = _outward(cell, way, start)
+    else:
+        inner = spans.outward((end, end))[way == LEFT]
+        assert inner is not None and start is not None
+        place = inner - way / start
+    return cell.cut(place)[0 if way == LEFT else -1]
 
 
 def nearer(cell: Cell, way: int) -> Cell:
-    """Cut the cell, and give the part that is at this end."""
+    """Likewise, at the next start."""
     if max(size(cell), narrowness(cell)) > FARTHEST_BITS:
         raise Refused("not decided: its first term does not take over within reach")
-    end = cell.end(way)
-    if spans.is_infinite(end):
-        return part_beyond(cell, way)
+    if spans.is_infinite(cell.end(way)):
+        return part_from(cell, way)
     start = fmpq(2) ** -magnitude(cell.high - cell.low) * _STRIDE if cell.is_finite else ZERO
-    inner = spans.outward((end, end))[way == LEFT]
-    assert inner is not None
-    return cell.cut(inner - way / _later(start))[0 if way == LEFT else -1]
+    return part_from(cell, way, _later(start))
 
 
 def _geometric(low: fmpq, high: fmpq, origin: fmpq) -> fmpq | None:
@@ -123,6 +129,12 @@ def between(cell: Cell) -> fmpq:
     low, high = inside(cell)
     centre = (low + high) / 2
     return (centre - HALF).floor() + HALF if cell.is_whole else centre
+
+
+def anywhere(cell: Cell) -> fmpq:
+    """A place in a finite block at which nothing special lies."""
+    low, high = inside(cell)
+    return low + (high - low) * _ANYWHERE
 
 
 def member(cell: Cell) -> Scalar:

@@ -39,7 +39,6 @@ _LEAP = 10  # times the bits, for a top that has been cut out: so narrow a cell 
 _DEEP_BITS = 2000  # halvings, beyond those that the precision explains, of a cell beside 0
 _CANCELLED = 2**-20  # a best value this small beside an earlier one may be 0, so that size stands
 _BLIND_CUTS = 32  # of cells without a good model, after which the precision is in doubt
-_ANYWHERE = fmpq(3713, 10007)  # of the way through a cell, where nothing special lies
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 
 
@@ -224,9 +223,8 @@ class _Search:
     def check_precision(self, cell: Cell) -> None:
         """No cut makes a cell's range narrower than the ball at one of its points."""
         if next(self.blind) % _BLIND_CUTS == _BLIND_CUTS - 1:
-            low, high = cuts.inside(cell)
             with suppress(DomainError):
-                value = self.cover.curve.function(BALL, low + (high - low) * _ANYWHERE)
+                value = self.cover.curve.function(BALL, cuts.anywhere(cell))
                 self.noise = self.noise.max(arb(rules.scalar(value)).rad())
 
     def is_flat(self, cell: Cell) -> bool:

@@ -46,7 +46,7 @@ def keeps_swinging(cell: Cell) -> bool:
     return c is not None and bool(swings_in(c)) and rest.frame.ball(c).contains(0)
 
 
-def _is_wide(cell: Cell, way: int) -> bool:
+def is_wide(cell: Cell, way: int) -> bool:
     if spans.is_infinite(cell.end(way)):
         return not cell.span[way == LEFT] * way >= cuts.FIRST_START
     return not cuts.width(cell) * cuts.FIRST_START <= 1
@@ -61,7 +61,7 @@ def _needs_depth(tail: Tail, depth: int) -> bool:
     return depth < DEPTHS[1] and rest.rest[0] > rest.lead()[0][0] - _SPARE
 
 
-def _is_crude(tail: Tail) -> bool:
+def is_crude(tail: Tail) -> bool:
     """Whether the remainder outweighs the terms, so that a later start has a better bound."""
     bracket = tail.rest.bracket()
     sizes = [size * bracket.frame.top(power) for power, size in bracket.parts()]
@@ -74,7 +74,7 @@ def expand(cover: Cover, cell: Cell, way: int, is_needed: bool = True) -> None:
     Unless it `is_needed`, only a short series is tried, and only at the cell's present width.
     """
     depths = [*(DEPTHS if is_needed else DEPTHS[:2])]
-    while _is_wide(cell, way):
+    while is_wide(cell, way):
         cell = cuts.nearer(cell, way)
     while True:
         try:
@@ -83,7 +83,7 @@ def expand(cover: Cover, cell: Cell, way: int, is_needed: bool = True) -> None:
                 return
             if _needs_depth(cell.tail, depths[0]):
                 raise Deeper
-            if _is_crude(cell.tail) and is_needed:
+            if is_crude(cell.tail) and is_needed:
                 raise Early
             return
         except Early:
@@ -114,4 +114,4 @@ def cut_off_far(cell: Cell, way: int) -> Cell | None:
     """Without a series, only a plain range can settle an endless cell, and only far out."""
     if cell.span[way == LEFT] * way >= cuts.WITHOUT_SERIES:
         return None
-    return cuts.part_beyond(cell, way, fmpq(cuts.WITHOUT_SERIES))
+    return cuts.part_from(cell, way, fmpq(cuts.WITHOUT_SERIES))

@@ -1,36 +1,35 @@
 """Cut a range of whole numbers until its sum is known to the precision.
 
-Cells wait in a heap, with the largest bound on its sum first. A short one is summed term by term,
-a smooth one through the polynomial of its model, and any other is halved. Those that are left when
-the largest is negligible keep their bounds. Nothing is assumed about where the mass lies.
+A short cell is summed term by term, a smooth one through its model, and any other is halved.
 """
 
 import heapq
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from exactbeta.arithmetic.model import spans
-from exactbeta.arithmetic.model.numbers import Block, Model, Scaled, Value, norm, span_of
+from exactbeta.arithmetic.model.numbers import Model, Scaled, span_of
 from exactbeta.cover import rules, totals
-from exactbeta.cover.cells import Cell, Cover
-from exactbeta.kernels.balls import HALF, magnitude, power_of_two
-from exactbeta.primitives.protocol import Infinity
+from exactbeta.cover.cells import RIGHT, Cell, Cover, Range
+from exactbeta.cover.family import Family
+from exactbeta.kernels.balls import HALF
 from exactbeta.support import limits
-from exactbeta.support.errors import Refused
-from exactbeta.support.work import WORK, one_of
+from exactbeta.support.errors import DomainError, Refused
+from exactbeta.support.work import WORK, extra_bits, one_of
 
 from . import cuts
+from .adding import GUARD, Adding, Waiting
 from .budgets import vast
 
 SHORT = 600  # terms that cost about what a block's two models and their sum do, at 30 digits
 LONGEST_RUN = 4096  # terms that are held at once
 _FEW = 200  # terms that are quicker in one run than in three
+_FEW_MODELS = 8  # terms that cost about what a cut does, when each is a model
 _PROJECTION = 3e6  # nominal microseconds after which a sum must show that it can be finished,
 _SPLITS_PER_BIT = 40  # if it has been halved so often for each bit of its length
 _VAST_WORK = 15 * limits.VAST_WORK  # the estimates for series of that order are so much too high
-_GUARD = 12  # bits, for the errors of a few thousand cells to add up in
+_BIT_COST = 2500  # nominal microseconds to go twice as far by blocks, at 30 digits
 _ROUGH_TERMS = 16  # over which any function that is worth modelling is smooth
 _MOST_SPLITS = 12  # in search of a rough bound, before the block sum is left to do it
 
@@ -40,17 +39,9 @@ def model_price(bits: int) -> int:
     return max(bits // 120, 1)
 
 
-class _Waiting(NamedTuple):
-    rank: arb  # minus the bound on the size of its sum, so that the largest comes first
-    first: int
-    last: int
-    cell: Cell
-    model: Value | None  # if it is smooth
-    is_precise: bool  # whether the model has all the bits that the sum needs, or only a bound's
-
-
-def _steepness(model: Value | None) -> arb:
-    return norm(model.exponent.poly.derivative()) if type(model) is Scaled else arb(0)
+def _length(part: Waiting) -> int:
+    first, last = part.cell.counts
+    return last - first + 1
 
 
 def _without_ends(cell: Cell) -> tuple[Cell, Cell, Cell]:
@@ -61,23 +52,26 @@ def _without_ends(cell: Cell) -> tuple[Cell, Cell, Cell]:
     return left, inner, right
 
 
-class _Summing:
+class _Summing(Adding):
     def __init__(self, cover: Cover, bits: int, short: int) -> None:
-        self.cover, self.bits, self.short = cover, bits, short
-        [self.root] = cover
-        # Exponents such as k ln k cancel, and what is left of them must still be known well.
-        self.depth = max(*map(abs, self.root.counts), 1).bit_length() + _GUARD
-        self.scale = arb(0)  # about the largest part so far
-        self.is_infinite = self.is_projected = False
-        self.heap: list[_Waiting] = []
-        self.splits = 0
+        super().__init__(cover, bits)
+        self.short, self.is_projected = short, False
         self.term_cost = 0.0  # of the dearer end
+        self.size = 0  # of the counts, in bits
 
-    def start(self) -> None:
-        first, last = self.root.counts
-        if last - first < _FEW:
-            return self.add_run(self.root)
-        left, inner, right = _without_ends(self.root)
+    def depth(self, cell: Cell) -> int:
+        """Exponents such as k ln k cancel, and what is left of them must still be known well."""
+        return self.size + GUARD
+
+    def open(self, cell: Cell) -> None:
+        self.push(cell)
+
+    def start(self, root: Cell) -> None:
+        first, last = root.counts
+        self.size = max(abs(first), abs(last), 1).bit_length()
+        if last - first < min(_FEW, 2 * self.short):
+            return self.add_run(root)
+        left, inner, right = _without_ends(root)
         for end in left, right:
             before = WORK.spent
             with one_of(min(last - first, self.short)):  # at least so many terms will be taken
@@ -85,10 +79,6 @@ class _Summing:
             self.term_cost = max(self.term_cost, WORK.spent - before)
             if end is left:
                 (self.add_run if last - first < 6 * self.short else self.push)(inner)
-
-    def notice(self, samples: Sequence[fmpq | arb | Infinity]) -> None:
-        size = sum((abs(arb(x)) for x in samples if not isinstance(x, Infinity)), arb(0))
-        self.scale = self.scale.max(size.abs_lower())
 
     def add_run(self, cell: Cell) -> None:
         first, last = cell.counts
@@ -99,96 +89,42 @@ class _Summing:
             with one_of((last - first) // LONGEST_RUN or 1):
                 values = totals.by_terms(self.cover, run)
             assert run.total is not None
-            self.is_infinite |= isinstance(run.total, Infinity)
             self.notice([run.total, values[0], values[-1], values[len(values) // 2]])
 
-    def wait(self, cell: Cell, model: Value | None, is_smooth: bool, is_precise: bool) -> None:
-        first, last = cell.counts
-        bound = spans.INFINITY if cell.fact is None else spans.largest(cell.fact.span)
-        rank = -(bound * (last - first + 1)).upper() if bound.is_finite() else -bound
-        smooth = model if is_smooth and bound.is_finite() else None
-        heapq.heappush(self.heap, _Waiting(rank, first, last, cell, smooth, is_precise))
-
-    def push(self, cell: Cell, bits: int = 0) -> None:
-        """With `bits`, the cell's model is to be that precise; otherwise it is for a bound."""
-        model = cuts.try_model(self.cover, cell, bits, self.depth)
-        if cell.fact is not None and (value := cell.fact.value) is not None:
-            self.is_infinite |= isinstance(value, Infinity)
-            return self.notice([rules.scalar(value) * cuts.width(cell)] * (not self.is_infinite))
-        assert not isinstance(model, Infinity)
-        is_known = type(model) is not Scaled or model.exponent.error < 1
-        is_coarse = isinstance(model, Model | Scaled) and model.block.is_coarse
-        self.wait(cell, model, is_known and not is_coarse, bits > 0)
-
-    def needed(self, part: _Waiting) -> int:
-        """The bits that a part's own sum must have."""
-        share = min(magnitude(part.rank / self.scale), 0) if self.scale > 0 else 0
-        return max(self.bits + share, 0) + _GUARD
-
-    def halve(self, part: _Waiting, is_steep: bool = False) -> None:
-        """A steep model that is otherwise good serves both halves."""
-        self.splits += 1
-        for half in part.cell.cut((part.first + part.last) // 2 + HALF):
-            if is_steep:
-                model = rules.by_restriction(half, Block(self.needed(part)))
-                self.wait(half, model, True, part.is_precise)
-            else:
-                self.push(half)
-
-    def add_polynomial(self, part: _Waiting) -> bool:
-        """Whether the sum of its polynomial is good enough."""
-        count = part.last - part.first + 1
-        model, total = totals.by_polynomial(part.cell, self.needed(part) + 30)
-        error, size = model.error * count, abs(total) + abs(model.poly[0]) * count
-        allowed = (self.scale + size - part.rank / 2**10) * power_of_two(-self.bits)
-        allowed += 4 * total.rad()  # where the arguments are too wide for more, the radii show it
-        if not (total.is_finite() and error.is_finite() and error.upper() <= allowed.upper()):
-            return False
-        self.notice([size.mid()])
-        return True
-
-    def take(self, part: _Waiting) -> None:
-        length, model = part.last - part.first, part.model
-        if length < self.short:
+    def take(self, part: Waiting) -> None:
+        length = _length(part)
+        if length <= self.short:
             if self.heap and length * self.term_cost > _PROJECTION:
-                longest = max(self.heap, key=lambda x: x.last - x.first)
+                longest = max(self.heap, key=_length)
                 if self.is_rough(longest):  # better to find that out before so dear a run
                     self.project([longest])
-            return self.add_run(part.cell)
-        if model is None or length < self.short * model_price(self.bits):
-            return self.halve(part)
-        steepness, bits = _steepness(model), self.needed(part)
-        gentle = Block(bits).exponential_order / 5.5  # where the series of e^t just does
-        if not part.is_precise and steepness < 4 * gentle * gentle:  # a few halvings to go
-            self.push(part.cell, bits)
-        elif type(model) is Scaled and not steepness < gentle:
-            self.halve(part, is_steep=True)
-        elif not self.add_polynomial(part):
-            self.halve(part)
+            self.add_run(part.cell)
+        elif part.model is None or self.is_family or length <= self.short * model_price(self.bits):
+            self.split(part.cell, cuts.between(part.cell))
+        else:
+            self.by_model(part)
 
-    def is_negligible(self, part: _Waiting) -> bool:
-        if self.is_infinite:  # the rest need only be finite
-            return part.rank.is_finite()
-        return bool(-part.rank * len(self.heap) <= self.scale * power_of_two(-self.bits))
-
-    def is_rough(self, part: _Waiting) -> bool:
+    def is_rough(self, part: Waiting) -> bool:
         """Whether even a few terms in the middle of a part matter, and have no smooth model."""
-        middle = (part.first + part.last) // 2
-        few = Cell(middle - HALF, min(middle + _ROUGH_TERMS, part.last) + HALF, True)
-        model = cuts.try_model(self.cover, few, 0, self.depth)
+        first, last = part.cell.counts
+        middle = (first + last) // 2
+        few = Cell(middle - HALF, min(middle + _ROUGH_TERMS, last) + HALF, True)
+        model = cuts.try_model(self.cover, few, 0, self.depth(few))
         if not isinstance(model, Model | Scaled):
             return False
-        size = spans.largest(span_of(model)) * (part.last - part.first)
-        return model.block.is_coarse and size > self.scale * power_of_two(-self.bits)
+        return (
+            model.block.is_coarse and spans.largest(span_of(model)) * _length(part) > self.allowed
+        )
 
-    def project(self, parts: Sequence[_Waiting]) -> None:
+    def project(self, parts: Sequence[Waiting]) -> None:
         """Refuse the sum if these parts, which are not smooth, cannot be taken term by term."""
-        middle, before = (parts[0].first + parts[0].last) // 2, WORK.spent
-        sample = self.cover.curve.run(middle, min(middle + 3, parts[0].last))
+        first, last = parts[0].cell.counts
+        middle, before = (first + last) // 2, WORK.spent
+        sample = self.cover.curve.run(middle, min(middle + 3, last))
         cost = (WORK.spent - before) / len(sample)
         for value in sample:
             self.notice([value])
-        left = sum(x.last - x.first + 1 for x in parts if not self.is_negligible(x))
+        left = sum(_length(x) for x in parts if not self.is_negligible(x))
         if left > limits.WORK / cost:
             raise Refused(
                 f"not decided: the sum's terms jump, swing or have no bound near"
@@ -196,11 +132,11 @@ class _Summing:
                 f" and about {arb(left).str(2, radius=False)} of them matter"
             )
 
-    def run(self) -> None:
-        self.start()
+    def run(self, root: Cell) -> None:
+        self.start(root)
         deadline = WORK.spent + _PROJECTION
         while self.heap and not self.is_negligible(self.heap[0]):
-            is_long = self.splits > _SPLITS_PER_BIT * self.depth and WORK.spent > deadline
+            is_long = self.splits > _SPLITS_PER_BIT * self.depth(root) and WORK.spent > deadline
             if is_long and not self.is_projected:
                 self.project(self.heap)
                 self.short, self.is_projected = max(self.short, 8 * LONGEST_RUN), True
@@ -209,8 +145,33 @@ class _Summing:
 
 def add_up(cover: Cover, bits: int) -> None:
     """Until the sum is known to about `bits` bits of the terms' total size."""
+    [root] = cover
     with vast(cover.range, _VAST_WORK):
-        _Summing(cover, bits, SHORT).run()
+        _Summing(cover, bits, SHORT).run(root)
+
+
+def add_up_endless(cover: Cover, bits: int) -> None:
+    """Likewise to infinity. A series takes over, from ever later on until it is good enough."""
+    from .end_totals import EndTotals, doubt
+
+    summing = _Summing(cover, bits, _FEW_MODELS if isinstance(cover.curve, Family) else SHORT)
+    ends = EndTotals(cover, bits, _BIT_COST * (bits / 120) ** 2)
+    [cell] = cover
+    try:
+        last: Cell | None = ends.close(cell, RIGHT)
+    except DomainError:  # a term will show where it has no value
+        cover.curve.at(cuts.member(cell.pieces()[-1]))
+        raise
+    while last is not None:
+        assert last.total is not None
+        summing.notice([last.total])
+        for piece in cell.pieces()[:-1]:
+            size = cuts.size(piece)
+            with vast(Range(*piece.span), _VAST_WORK), extra_bits(size + size.bit_length()):
+                summing.run(piece)
+        if summing.is_infinite or doubt(last) <= summing.allowed:
+            return
+        cell, last = last, ends.improve(last, summing.allowed)
 
 
 def bound_roughly(cover: Cover) -> None:

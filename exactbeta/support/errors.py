@@ -43,6 +43,13 @@ class NoModel(Refused):
     """A part of an expression has no bound over any range, however narrow."""
 
 
+class Swings(NoExpansion):
+    """A part without a series, such as a sine, matters too far out for a total to be had."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or "not decided: a bounded part, such as a sine, keeps swinging")
+
+
 class Unresolved(Refused):
     """This precision cannot settle a sign or a branch. The rounding loop retries."""
 

@@ -15,6 +15,7 @@ DOCUMENT = 1 << 26  # characters in a file that is read whole (JSON, TOML)
 
 PRECISION = 1 << 24  # working precision in bits
 MPMATH_PRECISION = 1 << 17
+MPMATH_TERMS = 100_000  # of one sum
 RATIONAL_BITS = 1 << 23  # a larger rational is carried as a ball
 SERIES_BITS = 1 << 29  # of one power series, 64 MB; multiplying two takes many times that
 BUDGET = 3_000_000  # default size of a closed form, in digits

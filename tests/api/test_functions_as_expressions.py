@@ -93,5 +93,5 @@ def test_the_laws_of_an_expectation(law, named, mean):
     "law, names", [(0, ""), (0, "a"), (0, "b"), (0, "pb"), (0, "pa"), (1, "a"), (1, "p"), (3, "")]
 )
 def test_no_parameter_of_a_law_is_taken_for_another(law, names):
-    with pytest.raises(xb.InputError, match="n and p, or n, a and b"):
+    with pytest.raises(xb.InputError, match="takes n, p; or n, a, b"):
         xb.expectation(lambda k: k, 10, *["1/2"] * law, **dict.fromkeys(names, "1/2"))

@@ -30,9 +30,10 @@ from conformance_cases import (
     shown,
     true_value,
 )
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 import exactbeta.arithmetic
+from exactbeta.arithmetic.analytic import ANALYTIC, Analytic, Box
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic, with_series
 from exactbeta.arithmetic.asymptotic.numbers import Deeper, Early
 from exactbeta.arithmetic.asymptotic.powers import power_at
@@ -53,6 +54,7 @@ from exactbeta.cover import rules
 from exactbeta.primitives.offset import collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, Primitive
 from exactbeta.quantities import FUNCTIONS
+from exactbeta.quantities.domains import DEGREES
 
 MODEL_BITS = (0, 12, 40)  # by a case's effort. Short series show a missing remainder best.
 DEPTHS = (1, 2, 3)
@@ -99,6 +101,16 @@ def second_opinions(case, tally):
     if not case.is_wide:  # it has no balls
         for x in [*case.plain_points(), case.inner_points()[-1]]:
             compare_at(case, tally, x, attempt(estimate, x))
+
+
+def boxes(case, tally):
+    """The values at the real points of a box lie in the box of its values."""
+    if not case.is_whole:
+        around = acb(spans.hull((case.low, case.high)), arb(0, (case.high - case.low) / 8))
+        found = attempt(case.at, ANALYTIC, Box(around))
+        for x in case.points():
+            if is_given(found):  # an error off the real line says nothing of the points on it
+                compare_at(case, tally, x, found.plane.real if isinstance(found, Box) else found)
 
 
 # Closed forms
@@ -379,7 +391,9 @@ def draw_corner(draw, domains):
     """Simple fractions, and the infinities that a domain admits. The edges are the likeliest."""
     corner = []
     for domain in domains:
-        endless = [Infinity(1), Infinity(-1)] if domain.infinite else []
+        # With endless degrees of freedom, a limit may be approached too slowly to be read.
+        is_endless = domain.infinite and domain.rule != DEGREES.rule
+        endless = [Infinity(1), Infinity(-1)] if is_endless else []
         corner.append(draw.choice(candidates(domain, [*SIMPLE, *SIMPLE[:2] * 2, *endless])))
     return tuple(corner)
 
@@ -420,6 +434,7 @@ class Comparison(NamedTuple):
 COMPARISONS = [
     Comparison(Ball, balls, 1, 10_000, 4500),
     Comparison(Batch, batches, 0.9, 6000, 2800),
+    Comparison(Analytic, boxes, 0.6, 1500, 500),
     Comparison(Mpmath, second_opinions, 0.9, 1700, 0),
     Comparison(Exact, closed_forms, 0.9, 2000, 900),
     Comparison(symbols.WithSymbols, forms_with_symbols, 0.8, 3000, 1400),

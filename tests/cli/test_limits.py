@@ -64,7 +64,7 @@ CASES = [
         3,
         "does not close in",
     ),
-    (["eval", "expectation(k-3e8, k~binomial(1e9,0.3))"], 3, "too close to zero"),
+    (["eval", "expectation(atan(k-5e8), k~binomial(1e9,0.5))"], 3, "too close to zero"),
     (["eval", "polygamma(1e300, 1e300)"], 3, HOUR),
     (["eval", "max(x, 0<x>1)"], 2, "0<=x<=1"),
     (["eval", "max(sin(n), n=1..inf)"], 3, "keeps swinging"),

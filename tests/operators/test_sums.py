@@ -134,7 +134,7 @@ def test_sums_that_mislead(text, value):
         ("k+sum(k, k=1..2)", "'k' is used outside"),
         ("sum(sum(k, k=1..2), k=1..2)", "'k' already has a meaning"),
         ("sum(k, 1, 2)", r"write sum\(EXPR, k=LO..HI\)"),
-        ("expectation(k, k~poisson(2))", r"k~binomial\(n,p\)\) or expectation"),
+        ("expectation(k, k~geometric(2))", r"k~binomial\(n,p\)\) or expectation"),
         ("multinomial_redundancy(5,1,1/2,1/3)", "must sum to 1, got 5/6"),
     ],
 )
@@ -259,7 +259,7 @@ def assert_truncated(enclosure, true, width):
 
 def block_sum(text, first, last, bits):
     cover = Cover(terms_of(text), Range(fmpq(first), fmpq(last), is_whole=True))
-    sums._Summing(cover, bits, 2).run()
+    sums._Summing(cover, bits, 2).run(*cover)
     return totals.total(cover)
 
 

@@ -85,8 +85,9 @@ class Asymptotic(Elementary):
     def alternating(self, count: Number) -> Number:
         if type(count := settled(count)) is not Series:
             return self.exact.alternating(count)
-        if self._denominator(count / 2) == 1:
-            return ONE
+        for parity, value in enumerate((ONE, -ONE)):
+            if self._denominator((count + parity) / 2) == 1:
+                return value
         return self._swing("alternating", count, UNIT_RANGE)
 
     def absolute(self, x: Number) -> Number:
@@ -230,13 +231,14 @@ def with_series(
     depth: int,
     start: int | None = None,
     has_whole_n: bool = False,
+    digits: int = limits.BUDGET,
 ) -> V:
-    """What `compute` gives in the asymptotic arithmetic."""
+    """What `compute` gives in the asymptotic arithmetic. `digits` is a closed form's budget."""
 
     def run(exact: Any) -> Any:
         with extra_bits(128):
             return compute(Asymptotic(exact, depth, start, has_whole_n))
 
     # Long expansions have long coefficients, and take the time of a closed form of that size.
-    found: Any = exact_value(run, limits.BUDGET * max(1, depth**3 // 8000), WithSymbols)
+    found: Any = exact_value(run, digits * max(1, depth**3 // 8000), WithSymbols)
     return found  # type: ignore[no-any-return]

@@ -1,14 +1,23 @@
-"""The integral of a series from n to infinity."""
+"""The integral or the sum of a series from n to infinity."""
 
-from flint import arb
+from flint import arb, arb_series, ctx
+from gmpy2 import mpq
 
-from exactbeta.arithmetic.exact.forms import ONE, Value
+from exactbeta.arithmetic.ball import BALL
+from exactbeta.arithmetic.exact.forms import ONE, ZERO, Value, evaluate_form
+from exactbeta.kernels.balls import plus_minus
 from exactbeta.kernels.truth import YES, less
-from exactbeta.support.errors import NoExpansion
+from exactbeta.primitives.offset import collapsed
+from exactbeta.primitives.protocol import Infinity
+from exactbeta.support.errors import NoExpansion, Swings
+from exactbeta.support.work import function_cost, spend
 
 from .numbers import NOTHING, Deeper, Early, Frame, Rest, Series
-from .powers import LINEAR, Power, form_of, plus
+from .powers import LINEAR, LOGARITHM, Power, form_of, plus
 from .swings import swings_in
+
+_DIVERGENT: Power = -ONE, -ONE  # the least power whose integral is infinite
+_CONVERGENT: Power = mpq(-2), ZERO  # any that converges would do
 
 
 def _bound(frame: Frame, power: Power, size: arb) -> Rest:
@@ -49,3 +58,50 @@ def beyond(series: Series) -> Series:
         else:
             rests.append(_bound(frame, power, frame.size(c)))
     return frame.sum(parts, rests)
+
+
+def _ball(value: Value) -> arb:
+    return arb(collapsed(evaluate_form(value, BALL)))
+
+
+def _integral_from(power: Power, n: arb) -> arb:
+    fall, logs = _ball(-form_of(power[0]) - 1), _ball(power[1])
+    if power[0] == -1:
+        return n.log() ** (logs + 1) / (-logs - 1)
+    if not power[1]:
+        return n**-fall / fall
+    return (fall * n.log()).gamma_upper(logs + 1) / fall ** (logs + 1)
+
+
+def _sum_from(power: Power, n: arb) -> arb:
+    """A derivative of Hurwitz's zeta function. Failing that, it is between two integrals."""
+    rate, logs = _ball(-form_of(power[0])), power[1]
+    spend(30 * function_cost(ctx.prec))
+    if logs >= 0 and logs.denominator == 1:
+        ctx.cap = max(ctx.cap, int(logs) + 1)  # the scope puts it back
+        return arb_series([rate, -1], prec=int(logs) + 1).zeta(n)[int(logs)] * arb.fac_ui(int(logs))
+    if less(_ball(logs), rate * (n - 1).log()) is not YES:
+        raise Early
+    return _integral_from(power, n).union(_integral_from(power, n - 1))
+
+
+def total_from(series: Series, n: arb, is_sum: bool) -> arb | Infinity:
+    """Its integral from an n past its start, or its sum over that whole number and the later ones.
+
+    Each power is positive, so a coefficient that swings is as good as one number of its range.
+    """
+    if (top := series.top()) is None:
+        return NOTHING
+    is_steep = bool(series.scale) and series.exponent().lead()[0] > LOGARITHM
+    if not (is_steep and series.grows()):
+        series = series.plain(_CONVERGENT)
+        top = series.top() or _CONVERGENT
+    if series.scale or top >= _DIVERGENT:
+        if swings_in(c := series.lead()[1]) and series.frame.ball(c).contains(0):
+            raise Swings
+        return Infinity(series.direction())
+    of_power = _sum_from if is_sum else _integral_from
+    total = sum((plus_minus(size * of_power(power, n)) for power, size in series.rests), NOTHING)
+    for power, c in series.terms.items():
+        total += (series.frame.ball(c) if swings_in(c) else _ball(c)) * of_power(power, n)
+    return total

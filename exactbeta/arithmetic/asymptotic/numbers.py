@@ -95,7 +95,7 @@ class Frame:
         return arb(low), arb(high)
 
     def size(self, c: Value) -> arb:
-        return abs(self.ball(c)) if self.start else NOTHING
+        return self.ball(c).abs_upper() if self.start else NOTHING
 
     def top(self, power: Power) -> arb:
         """The most that a power which does not grow can be, from the start on."""

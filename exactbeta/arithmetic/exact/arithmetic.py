@@ -146,6 +146,12 @@ class Exact(ExactGamma):
         """Whether a sum is short. Each weight of a law is a product of as many parameters."""
         return count * (500 + count * sum(map(size, parameters)) // 4) <= budget_bits()
 
+    def short_series(
+        self, ratio: Callable[[int], Value], count: int, *parts: Value
+    ) -> Value | None:
+        """From 1 on, with ratios that are made of `parts`. None if it would pass the budget."""
+        return series(ratio, count) if _can_sum(count, *parts) else None
+
     def sum(self, terms: Iterable[Value]) -> Value:
         finite: dict[Monomial, mpq] = {}
         infinite: Any = 0
@@ -282,9 +288,8 @@ class Exact(ExactGamma):
         return self.weighted_logs(ONE, (w * k for k, w in enumerate(weights, 1)), whole(n), scale)
 
     def shtarkov(self, primitive: Primitive, n: Value) -> Value:
-        if not _can_sum(whole(n), n, n):
-            return _opaque(primitive, n, in_family=True)
-        return series(lambda k: (n - k) / n, whole(n) + 1)
+        terms = self.short_series(lambda k: (n - k) / n, whole(n) + 1, n, n)
+        return self.too_large(primitive, n) if terms is None else terms
 
 
 def exact_value(

@@ -36,6 +36,7 @@ class Block:
         self.deepen(depth)
         self.exponential_order = bits * 3 // 4 + 24
         self.is_coarse = False  # some part jumps, has only a range, or has a slow series
+        self.spacing: Scalar | None = None  # in t, if the members are the middles of equal parts
 
     def deepen(self, depth: int) -> None:
         self.order += (self.bits + depth) * 3 // 4 - self.bits * 3 // 4
@@ -246,8 +247,9 @@ def _exp_of_end(end: Scalar, default: Scalar) -> Scalar:
     """Arb gives up on an exponent that is far longer than the precision, as at a far block."""
     if spans.is_zero(end):
         return ONE
+    end = spans.above(end) if default is INFINITY else spans.below(end)
     if default is INFINITY and end < -(1 << 40):
-        end = arb(end).upper().max(-(arb(2) ** ctx.prec))
+        end = arb(end).max(-(arb(2) ** ctx.prec))
     value = arb(end).exp()
     return value if value.is_finite() and value > 0 else default
 

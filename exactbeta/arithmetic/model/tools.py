@@ -18,6 +18,7 @@ from .numbers import Block, Model, Scaled, Value, series_of, span_of
 from .spans import Span
 
 STEP_COST = 15  # nominal microseconds of Python for one operation on models
+_NOISY = 16  # a model is coarse unless its values are this many times its error
 _MULTIPLIED = 8  # whole powers up to this are multiplied out
 
 
@@ -31,6 +32,8 @@ def expanded(x: Value) -> Model | Scalar:
 
 class Tools(Arithmetic[Value]):
     """Over one block. Series are cut where their terms fall below about 2^-bits of the first."""
+
+    varies = staticmethod(varies)
 
     def __init__(self, bits: int, depth: int = 0) -> None:
         self.block = Block(bits, depth)
@@ -77,6 +80,11 @@ class Tools(Arithmetic[Value]):
     def alternating(self, count: Value) -> Value:
         if not varies(count):
             return super().alternating(count)
+        if (spacing := self.block.spacing) is not None and self.is_linear(count):
+            line = self.lifted(count).poly  # it is whole at each member, and so is its step
+            first, step = line(spacing / 2 - 1).unique_fmpz(), (line[1] * spacing).unique_fmpz()
+            if first is not None and step is not None and step % 2 == 0:
+                return -ONE if first % 2 else ONE
         return Model.ranging(self.block, (-ONE, ONE), False, True)
 
     def ranging(self, span: Span, is_whole: bool = False) -> Model:
@@ -86,6 +94,14 @@ class Tools(Arithmetic[Value]):
         """The same model, given a better range."""
         x = self.lifted(x)
         return Model(self.block, x.poly, x.error, span)
+
+    def truncated(self, x: Value) -> Model:
+        """The same model, where the radius of its constant term is not rounding, but error."""
+        x = self.lifted(x)
+        doubt = x.poly[0].rad()
+        poly = x.poly.right_shift(1).left_shift(1) + x.poly[0].mid()
+        self.block.is_coarse |= _NOISY * doubt > spans.largest(x.span)
+        return Model(self.block, poly, x.error + doubt, x.span)
 
     def span(self, x: Value) -> Span:
         return span_of(x)
@@ -198,7 +214,8 @@ class Tools(Arithmetic[Value]):
         if type(x) is Model and type(y) is fmpq and y.q == 1:
             if y < 0:
                 return self.power(x.reciprocal(), -y)
-            if y <= _MULTIPLIED or not (x.low > 0 and 4 * x.low > x.high):
+            is_steep = y > self.block.order or 4 * x.low > x.high
+            if y <= _MULTIPLIED or not (x.low > 0 and is_steep):
                 return self._whole_power(x, int(y.p))
         return self.exp(y * self[LOG](x))
 

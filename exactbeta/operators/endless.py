@@ -1,0 +1,136 @@
+"""Endless sums, the means of counts that have no largest value, and products."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from exactbeta.kernels.balls import Scalar
+from exactbeta.primitives.body import Body, Fixed
+from exactbeta.primitives.elementary import EXP, FLOOR, LOG
+from exactbeta.primitives.offset import Enclosure
+from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
+from exactbeta.support.errors import DomainError, NoExpansion, Swings
+
+from .body import mapped
+from .laws import Law
+from .ranges import End, Shape
+from .sums import summation
+from .total import Total
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.mp.arithmetic import Mpmath
+    from exactbeta.cover.cells import Cover
+
+_ONWARDS = Shape(True, last=End.ENDLESS)
+
+
+def any_sum(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
+    """The sum from `first` to `last`, either of which may be infinite."""
+    if not (isinstance(first, Infinity) or isinstance(last, Infinity)):
+        return summation(ar, body, first, last, *captured)
+    if _ONWARDS.length_sign(first, last) < 0:
+        return ar.integer(0)
+    if not isinstance(first, Infinity):
+        return ar.rule(_Endless("sum", body, _ONWARDS))(first, ar.integer(0), *captured)
+    mirrored = mapped(body, "mirrored", lambda ar, f, k: f(ar, -k))
+    if not isinstance(last, Infinity):
+        return any_sum(ar, mirrored, -last, ar.infinity(), *captured)
+    below = any_sum(ar, mirrored, ar.integer(1), last, *captured)
+    return below + any_sum(ar, body, ar.integer(0), last, *captured)
+
+
+def _log_size(ar: Arithmetic[T], function: Fixed, k: T) -> T:
+    value = function(ar, k)
+    if isinstance(value, Infinity):
+        raise DomainError(f"a factor must be finite, got {value}")
+    side = sign(value)
+    return ar[LOG](value * side) if side else -ar.infinity()
+
+
+def product(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
+    """The sum of the logarithms gives its size, and the number of negative factors its sign."""
+    size = any_sum(ar, mapped(body, "log", _log_size), first, last, *captured)
+    if isinstance(size, Infinity) and sign(size) < 0:
+        return ar.integer(0)
+    negative = mapped(body, "negative", lambda ar, f, k: ar.integer(int(sign(f(ar, k)) < 0)))
+    count = any_sum(ar, negative, first, last, *map(ar.bare, captured))
+    if isinstance(count, Infinity):
+        raise DomainError("the product does not converge: its sign keeps changing")
+    whole = ar[FLOOR]((2 * count + 1) / 2)  # a ball of the count is not known to be whole
+    return (ar.infinity() if isinstance(size, Infinity) else ar[EXP](size)) * ar.alternating(whole)
+
+
+def endless_mean(law: Law, ar: Arithmetic[T], body: Body, *args: T) -> T:
+    """`args` are the law's parameters, and then the body's."""
+    own, zero = law.parameters, ar.integer(0)
+    if not sign(law.next_moment(zero, *args[:own])):  # the mean count
+        value: T = body.fix(ar, *args[own:])(ar, zero)
+        return value
+
+    def fix(outer: Arithmetic[Any], *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured[own:])
+        return lambda inner, k: function(inner, k) * law.weight(inner, k, *captured[:own])
+
+    def closed_form(ar: Any, first: Any, last: Any, *args: Any) -> Any:
+        from .closed_means import under_count
+
+        return under_count(lambda k: body.fix(ar, *args[own:])(ar, k), law, *args[:own])
+
+    weighted = Body(fix, body.variable, (law.name, body.key))
+    return ar.rule(_Endless("expectation", weighted, _ONWARDS, closed_form))(zero, zero, *args)
+
+
+def _every_other(body: Body, first: int, *offsets: int) -> Body:
+    """From 0 on, the sum of the terms that are these steps past every other count."""
+
+    def term(ar: Arithmetic[Any], function: Fixed, j: Any) -> Any:
+        return sum((function(ar, 2 * j + (first + step)) for step in offsets), ar.integer(0))
+
+    return mapped(body, ("every other", first, offsets), term)
+
+
+class _Endless(Total):
+    def _limit(self, body: Body, args: Sequence[Enclosure]) -> Scalar | None:
+        from exactbeta.cover.cells import RIGHT
+        from exactbeta.cover.rules import scalar
+        from exactbeta.steering.series import expand
+
+        cover = self._cover(body, args, self.shape)
+        expand(cover, [*cover][-1], RIGHT)
+        if (fact := [*cover][-1].fact) is None:
+            return None
+        return fact.limit if fact.value is None else scalar(fact.value)
+
+    def _covered(self, args: Sequence[Enclosure], bits: int) -> "Cover":
+        """If the terms tend to 0, their sum is that of their pairs, in which signs may cancel."""
+        from exactbeta.steering.sums import add_up_endless
+
+        from .sums import whole
+
+        try:
+            add_up_endless(cover := self._cover(self.body, args, self.shape), bits)
+            return cover
+        except Swings:
+            first, from_zero = whole(args[0]), [args[1], *args[1:]]
+        if (limit := self._limit(self.body, args)) is None or sign(limit):
+            for step in 0, 1:
+                limit = self._limit(_every_other(self.body, first, step), from_zero)
+                if limit is not None and sign(limit):
+                    raise DomainError("the sum does not converge: its terms do not tend to 0")
+            raise Swings
+        pairs = self._cover(_every_other(self.body, first, 0, 1), from_zero, self.shape)
+        add_up_endless(pairs, bits)
+        return pairs
+
+    def _added(self, args: Sequence[Enclosure], bits: int) -> Any:
+        from exactbeta.cover import totals
+
+        return totals.total(self._covered(args, bits))
+
+    def _second_opinion(self, ar: "Mpmath", *args: Any) -> Any:
+        from .second_opinions import summed
+
+        cover = self._covered([*map(ar.enclosure, args)], ar.bits())
+        return summed(ar, cover, args[2:])
+
+    def _series(self, ar: Any, *args: Any) -> Any:
+        raise NoExpansion("it is an endless sum")
