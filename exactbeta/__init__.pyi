@@ -129,6 +129,9 @@ def log_binomial(n: Argument, k: Argument) -> Real:
 def entropy(p: Argument) -> Real:
     """The entropy of one trial: h(p) = -p ln p - (1-p) ln(1-p)."""
 
+def bernoulli_kl(p: Argument, q: Argument) -> Real:
+    """The divergence of the rate p from the rate q: p ln(p/q) + (1-p) ln((1-p)/(1-q))."""
+
 def surprisal(p: Argument) -> Real:
     """The information in an outcome of chance p: -ln p."""
 
@@ -258,8 +261,59 @@ def beta_binomial_quantile(q: Argument, n: Argument, a: Argument, b: Argument) -
 def beta_binomial_isf(q: Argument, n: Argument, a: Argument, b: Argument) -> Real:
     """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
 
+def normal_pdf(x: Argument) -> Real:
+    """The density of the standard normal distribution: exp(-x^2/2)/sqrt(2 pi)."""
+
+def normal_cdf(x: Argument) -> Real:
+    """Its mass below x."""
+
+def normal_sf(x: Argument) -> Real:
+    """Its mass above x."""
+
+def normal_quantile(q: Argument) -> Real:
+    """The x with normal_cdf(x) = q."""
+
+def normal_isf(q: Argument) -> Real:
+    """The x with normal_sf(x) = q."""
+
+def erfc(x: Argument) -> Real:
+    """The complement of the error function: 2 normal_sf(x sqrt(2))."""
+
+def erf(x: Argument) -> Real:
+    """The error function: 2/sqrt(pi) times the integral of exp(-t^2) from 0 to x."""
+
+def gamma_pdf(x: Argument, a: Argument) -> Real:
+    """The density of the Gamma distribution of shape a and scale 1: x^(a-1) e^-x / Gamma(a)."""
+
+def gamma_cdf(x: Argument, a: Argument) -> Real:
+    """Its mass below x: the regularized incomplete Gamma function P(a,x)."""
+
+def gamma_sf(x: Argument, a: Argument) -> Real:
+    """Its mass above x: Q(a,x)."""
+
+def gamma_quantile(q: Argument, a: Argument) -> Real:
+    """The x with gamma_cdf(x,a) = q."""
+
+def gamma_isf(q: Argument, a: Argument) -> Real:
+    """The x with gamma_sf(x,a) = q."""
+
+def poisson_pmf(k: Argument, m: Argument) -> Real:
+    """The chance that a Poisson count of mean m is k: m^k e^-m / k!."""
+
+def poisson_cdf(k: Argument, m: Argument) -> Real:
+    """The chance that it is at most k."""
+
+def poisson_sf(k: Argument, m: Argument) -> Real:
+    """The chance that it is more than k."""
+
+def poisson_quantile(q: Argument, m: Argument) -> Real:
+    """The least k >= 0 with poisson_cdf(k,m) >= q."""
+
+def poisson_isf(q: Argument, m: Argument) -> Real:
+    """The least k >= 0 with poisson_sf(k,m) <= q."""
+
 def t_pdf(x: Argument, v: Argument) -> Real:
-    """The density of Student's t with v degrees of freedom."""
+    """The density of Student's t with v degrees of freedom. If v is inf, it is normal."""
 
 def t_cdf(x: Argument, v: Argument) -> Real:
     """Its mass below x."""
@@ -274,7 +328,7 @@ def t_isf(q: Argument, v: Argument) -> Real:
     """The x with t_sf(x,v) = q."""
 
 def f_pdf(x: Argument, u: Argument, v: Argument) -> Real:
-    """The density of Fisher's F with u and v degrees of freedom."""
+    """The density of Fisher's F with u and v degrees of freedom. One of them may be inf."""
 
 def f_cdf(x: Argument, u: Argument, v: Argument) -> Real:
     """Its mass below x."""

@@ -18,6 +18,7 @@ FAMILIES = {
     "distribution": "The Beta distribution",
     "counts": "Distributions of a count",
     "ratios": "The t and F distributions",
+    "limits": "The normal, Gamma and Poisson distributions",
     "information": "Information",
     "coding": "Coding",
 }

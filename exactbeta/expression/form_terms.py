@@ -19,6 +19,8 @@ from exactbeta.arithmetic.exact.forms import (
 )
 from exactbeta.arithmetic.exact.symbols import Symbol, symbol, symbols_in
 from exactbeta.arithmetic.exact.text import Quoted, above_and_below, in_order
+from exactbeta.limit_laws import gamma as gamma_law
+from exactbeta.limit_laws import normal
 from exactbeta.primitives import elementary, gamma, tails
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.quantities import FUNCTIONS, Function
@@ -39,6 +41,7 @@ _FUNCTIONS = {
     *(elementary.SIN, elementary.COS, elementary.ASIN, elementary.ATAN),
     *(gamma.GAMMA, gamma.LOG_GAMMA, gamma.DIGAMMA, gamma.POLYGAMMA, gamma.DIGAMMA_DIFFERENCE),
     *(gamma.BETA, gamma.LOG_BETA, tails.LOWER_TAIL, tails.QUANTILE),
+    *(normal.TAIL, normal.QUANTILE, gamma_law.UPPER, gamma_law.QUANTILE),
 }
 
 

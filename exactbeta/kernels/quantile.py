@@ -90,12 +90,15 @@ def _stepped(point: BetaPoint, reach: Scalar) -> BetaPoint:
     return BetaPoint(point.x * (1 + alpha), point.y * (1 + beta), point.a, point.b, density)
 
 
-def enclose_root(point: BetaPoint, newton: arb) -> arb | None:
-    """A ball of the root's logit less the point's, given newton = (q - F)/F' at the point."""
+def enclose_root(slope: Scalar, spread: Scalar, newton: arb) -> arb | None:
+    """A ball of the root's logit less a point's, given newton = (q - F)/F' at that point.
+
+    `slope` is that of ln F' there, and `spread` is the rate at which it falls.
+    """
     radius = 2 * abs(newton)
     # Within `radius` <= 1/2 of the point, the spread at most doubles, so ln F' moves by at most
     # `drift`. With drift <= 1/2, F reaches q inside the radius, at newton * e^(at most +-drift).
-    drift = radius * (abs(arb(point.slope)) + radius * point.spread())
+    drift = radius * (abs(arb(slope)) + radius * spread)
     if radius < 0.5 and drift < 0.5:
         return newton * (1 + plus_minus(2 * drift))
     return None
@@ -110,7 +113,7 @@ def _search(point: BetaPoint, q: Scalar, bits: int, tail_bits: int) -> tuple[Bet
                 mass = tails(point)[0]
         density = point.density()
         newton = (q - mass) / density
-        shift = enclose_root(point, newton)
+        shift = enclose_root(point.slope, point.spread(), newton)
         if shift is not None and (
             magnitude(shift.rad()) < -bits or shift.rad() < 4 * newton.rad() or shift.is_zero()
         ):

@@ -1,6 +1,6 @@
 """The catalogue. Importing a family registers its formulas."""
 
-from . import coding, counts, distribution, elementary, information, ratios, special
+from . import coding, counts, distribution, elementary, information, limits, ratios, special
 from .catalogue import FUNCTIONS, QUANTITIES, Function
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "distribution",
     "elementary",
     "information",
+    "limits",
     "ratios",
     "special",
 ]

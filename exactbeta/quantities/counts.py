@@ -25,7 +25,7 @@ from .elementary import power
 from .special import binomial
 
 
-def _least(ar: Arithmetic[T], excess: Callable[[T], T], last: T | None) -> T:
+def least_count(ar: Arithmetic[T], excess: Callable[[T], T], last: T | None) -> T:
     """The least count with an `excess` of at least 0. It rises, and gets there by `last`."""
     low, high = ar.integer(-1), ar.integer(2) if last is None else last
     while last is None and sign(excess(high)) < 0:
@@ -61,13 +61,13 @@ def binomial_sf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
 @quantity(q=RATE, n=COUNT, p=RATE)
 def binomial_quantile(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
     """The least k >= 0 with binomial_cdf(k,n,p) >= q."""
-    return _least(ar, lambda k: ar.add(binomial_cdf(ar, k, n, p), -q), n)
+    return least_count(ar, lambda k: ar.add(binomial_cdf(ar, k, n, p), -q), n)
 
 
 @quantity(q=RATE, n=COUNT, p=RATE)
 def binomial_isf(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
     """The least k >= 0 with binomial_sf(k,n,p) <= q."""
-    return _least(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), n)
+    return least_count(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), n)
 
 
 @quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, cancels=1, continuous=True)
@@ -95,7 +95,7 @@ def negative_binomial_quantile(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_cdf(k,r,p) >= q."""
     if not sign(1 - q) and sign(1 - p):
         return ar.infinity()
-    return _least(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), None)
+    return least_count(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), None)
 
 
 @quantity(q=RATE, r=MODERATE_SHAPE, p=POSITIVE_RATE)
@@ -103,7 +103,7 @@ def negative_binomial_isf(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_sf(k,r,p) <= q."""
     if not sign(q) and sign(1 - p):
         return ar.infinity()
-    return _least(ar, lambda k: ar.add(q, -negative_binomial_sf(ar, k, r, p)), None)
+    return least_count(ar, lambda k: ar.add(q, -negative_binomial_sf(ar, k, r, p)), None)
 
 
 @quantity(k=ANY_HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, cancels=1)

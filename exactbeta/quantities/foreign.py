@@ -11,7 +11,11 @@ _PAIRS = {
         polygamma(m,x) polygamma(m,x)  binom(n,k) binomial(n,k)  comb(n,k) binomial(n,k)
         bdtr(k,n,p) binomial_cdf(k,n,p)  bdtrc(k,n,p) binomial_sf(k,n,p)
         stdtr(v,x) t_cdf(x,v)  stdtrit(v,q) t_quantile(q,v)
-        fdtr(u,v,x) f_cdf(x,u,v)  fdtrc(u,v,x) f_sf(x,u,v)  fdtri(u,v,q) f_quantile(q,u,v)""",
+        fdtr(u,v,x) f_cdf(x,u,v)  fdtrc(u,v,x) f_sf(x,u,v)  fdtri(u,v,q) f_quantile(q,u,v)
+        ndtr(x) normal_cdf(x)  ndtri(q) normal_quantile(q)  erf(x) erf(x)  erfc(x) erfc(x)
+        gammainc(a,x) gamma_cdf(x,a)  gammaincc(a,x) gamma_sf(x,a)
+        gammaincinv(a,q) gamma_quantile(q,a)  gammainccinv(a,q) gamma_isf(q,a)
+        pdtr(k,m) poisson_cdf(k,m)  pdtrc(k,m) poisson_sf(k,m)""",
     "R": """
         dbeta(x,a,b) pdf(x,a,b)  pbeta(x,a,b) cdf(x,a,b)  qbeta(q,a,b) quantile(q,a,b)
         lbeta(a,b) log_beta(a,b)  lgamma(x) log_gamma(x)  psigamma(x,m) polygamma(m,x)
@@ -21,19 +25,42 @@ _PAIRS = {
         pnbinom(k,r,p) negative_binomial_cdf(k,r,p)
         qnbinom(q,r,p) negative_binomial_quantile(q,r,p)
         dt(x,v) t_pdf(x,v)  pt(x,v) t_cdf(x,v)  qt(q,v) t_quantile(q,v)
-        df(x,u,v) f_pdf(x,u,v)  pf(x,u,v) f_cdf(x,u,v)  qf(q,u,v) f_quantile(q,u,v)""",
+        df(x,u,v) f_pdf(x,u,v)  pf(x,u,v) f_cdf(x,u,v)  qf(q,u,v) f_quantile(q,u,v)
+        dnorm(x) normal_pdf(x)  pnorm(x) normal_cdf(x)  qnorm(q) normal_quantile(q)
+        dgamma(x,a) gamma_pdf(x,a)  pgamma(x,a) gamma_cdf(x,a)  qgamma(q,a) gamma_quantile(q,a)
+        dpois(k,m) poisson_pmf(k,m)  ppois(k,m) poisson_cdf(k,m)
+        qpois(q,m) poisson_quantile(q,m)""",
     "Boost.Math": """
         ibeta(a,b,x) cdf(x,a,b)  ibetac(a,b,x) sf(x,a,b)  ibeta_inv(a,b,q) quantile(q,a,b)
         ibetac_inv(a,b,q) isf(q,a,b)  ibeta_derivative(a,b,x) pdf(x,a,b)  tgamma(x) gamma(x)
-        lgamma(x) log_gamma(x)  binomial_coefficient(n,k) binomial(n,k)""",
+        lgamma(x) log_gamma(x)  binomial_coefficient(n,k) binomial(n,k)
+        gamma_p(a,x) gamma_cdf(x,a)  gamma_q(a,x) gamma_sf(x,a)
+        gamma_p_inv(a,q) gamma_quantile(q,a)  gamma_q_inv(a,q) gamma_isf(q,a)
+        gamma_p_derivative(a,x) gamma_pdf(x,a)""",
     "mpmath": """
         betainc(a,b,0,x) incomplete_beta(x,a,b)  betainc(a,b,0,x,regularized=True) cdf(x,a,b)
-        loggamma(x) log_gamma(x)  psi(m,x) polygamma(m,x)  fac(n) factorial(n)""",
+        loggamma(x) log_gamma(x)  psi(m,x) polygamma(m,x)  fac(n) factorial(n)
+        npdf(x) normal_pdf(x)  ncdf(x) normal_cdf(x)
+        gammainc(a,0,x,regularized=True) gamma_cdf(x,a)
+        gammainc(a,x,regularized=True) gamma_sf(x,a)""",
 }
 # These have another convention, or no value, at a negative argument or outside the support.
 _NARROWER = {
-    "scipy.special": ("betainc", "betaincc", "binom", "comb", "bdtr", "bdtrc", "fdtr", "fdtrc"),
-    "mpmath": ("betainc", "loggamma"),
+    "scipy.special": (
+        "betainc",
+        "betaincc",
+        "binom",
+        "comb",
+        "bdtr",
+        "bdtrc",
+        "fdtr",
+        "fdtrc",
+        "gammainc",
+        "gammaincc",
+        "pdtr",
+        "pdtrc",
+    ),
+    "mpmath": ("betainc", "loggamma", "gammainc"),
 }
 
 

@@ -31,6 +31,12 @@ def entropy(ar: Arithmetic[T], p: T) -> T:
     return -(xlogy(ar, p, p) + xlogy(ar, q, q))
 
 
+@quantity(p=RATE, q=RATE)
+def bernoulli_kl(ar: Arithmetic[T], p: T, q: T) -> T:
+    """The divergence of the rate p from the rate q: p ln(p/q) + (1-p) ln((1-p)/(1-q))."""
+    return -(entropy(ar, p) + xlogy(ar, p, q) + xlogy(ar, ar.complement(p), ar.complement(q)))
+
+
 @quantity(p=RATE, continuous=True)
 def surprisal(ar: Arithmetic[T], p: T) -> T:
     """The information in an outcome of chance p: -ln p."""

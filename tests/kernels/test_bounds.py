@@ -187,7 +187,7 @@ def test_interval_newton_step(x, root, a, b):
     at = point(x, a, b)
     newton = (arb_tail(q(root), at.a, at.b) - arb_tail(at.x, at.a, at.b)) / at.density()
     true = arb(q(root) / (1 - q(root)) * at.y / at.x).log()
-    assert_truncated(enclose_root(at, newton), true, 0.5)
+    assert_truncated(enclose_root(at.slope, at.spread(), newton), true, 0.5)
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,8 @@ def test_third_order_step(x, root, a, b):
 
 
 def test_a_long_newton_step_proves_nothing():
-    assert enclose_root(point("0.1", 30, 70), arb(0.1)) is None
+    far = point("0.1", 30, 70)
+    assert enclose_root(far.slope, far.spread(), arb(0.1)) is None
 
 
 @pytest.mark.parametrize("x", ["1/1000", "1", "5/4"])

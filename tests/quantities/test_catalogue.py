@@ -143,7 +143,7 @@ def of_a_count(name, pmf):
     }
 
 
-def of_a_ratio(name, shape, low):
+def of_a_ratio(name, shape, low, near=0.4):
     def below(end):
         return integral(shape, low, end) / mp.quad(shape, [low, 1, mp.inf])
 
@@ -151,7 +151,7 @@ def of_a_ratio(name, shape, low):
         f"{name}_pdf": lambda: shape(x) / mp.quad(shape, [low, 1, mp.inf]),
         f"{name}_cdf": lambda: below(x),
         f"{name}_sf": lambda: 1 - below(x),
-        f"{name}_quantile": lambda: mp.findroot(lambda t: below(t) - q, 0.4 if low == 0 else -1),
+        f"{name}_quantile": lambda: mp.findroot(lambda t: below(t) - q, near if low == 0 else -1),
         f"{name}_isf": lambda: mp.findroot(lambda t: 1 - below(t) - q, 3.7 if low == 0 else 1),
     }
 
@@ -163,6 +163,14 @@ REFERENCES |= of_a_count(
 )
 REFERENCES |= of_a_ratio("t", lambda t: (1 + t * t / b) ** (-(b + 1) / 2), -mp.inf)
 REFERENCES |= of_a_ratio("f", lambda t: t**1.5 * (1 + 5 * t / b) ** (-(5 + b) / 2), 0)
+REFERENCES |= of_a_count("poisson", lambda j: 3**j * mp.exp(-3) / mp.fac(j))
+REFERENCES |= of_a_ratio("normal", lambda t: mp.exp(-t * t / 2), -mp.inf)
+REFERENCES |= of_a_ratio("gamma", lambda t: t ** (a - 1) * mp.exp(-t), 0, 2)
+REFERENCES |= {
+    "erf": lambda: integral(lambda t: mp.exp(-t * t), 0, x) * 2 / mp.sqrt(mp.pi),
+    "erfc": lambda: integral(lambda t: mp.exp(-t * t), x, mp.inf) * 2 / mp.sqrt(mp.pi),
+    "bernoulli_kl": lambda: p * mp.log(p / q) + (1 - p) * mp.log((1 - p) / (1 - q)),
+}
 
 
 @pytest.mark.parametrize("name", QUANTITIES)

@@ -27,7 +27,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import MEMO, OutOfWork, extra_bits
 
-from . import methods
+from . import limit_laws, methods
 from .estimate import MP, Estimate, Mpf, Value, estimate, to_mpf
 
 
@@ -85,7 +85,7 @@ def _paired(method: Callable[..., Sequence[Mpf]], x: Value, *rest: Value) -> lis
 class Mpmath(Arithmetic[Value]):
     """With the tools that the operators' rules are written with, so that they need not load it."""
 
-    methods = methods
+    methods, limit_laws = methods, limit_laws
     apply, estimate = staticmethod(_apply), staticmethod(estimate)
 
     def rule(self, primitive: Primitive) -> Rule[Value]:
@@ -173,6 +173,18 @@ class Mpmath(Arithmetic[Value]):
         if complement.value < 0.5:
             value.gap = complement
         return value
+
+    def tail(self, method: Callable[..., tuple[Mpf, Mpf]], side: int, *args: Value) -> Value:
+        """One of the two tails that a method gives, which keeps the other as its complement."""
+        bits = self.bits()
+        both = _estimates(lambda *point: method(*point, bits), *args)
+        if both[1 - side].value < 0.5:
+            both[side].gap = both[1 - side]
+        return both[side]
+
+    def inverse(self, method: Callable[..., tuple[Mpf]], q: Value, *rest: Value) -> Value:
+        """A quantile, from a method of q and 1 - q."""
+        return _paired(method, q, *rest)[0]
 
     def mean(self, method: Callable[..., Mpf], n: Value, p: Value, *rest: Value) -> Value:
         """R_n(p) and R_n(1-p) share these, and each takes a tenth of a second."""

@@ -61,7 +61,7 @@ def log_beta(a: Mpf | int, b: Mpf | int) -> Mpf:
     return MP.loggamma(a) + MP.loggamma(b) - MP.loggamma(a + b)
 
 
-def _decaying_integral(exponent: Callable[[Mpf], Mpf], scale: Mpf, end: Mpf, bits: int) -> Mpf:
+def decaying_integral(exponent: Callable[[Mpf], Mpf], scale: Mpf, end: Mpf, bits: int) -> Mpf:
     """The integral of e^exponent(s) from 0 to `end`, where it falls from 1 on about this scale."""
     reach = scale
     while reach < end and exponent(reach) > -_nats(bits):
@@ -91,7 +91,7 @@ def _tail_by_integral(x: Mpf, y: Mpf, a: Mpf, b: Mpf, bits: int) -> Mpf:
         return (a - 1) * MP.log1p(-s / x) + (b - 1) * MP.log1p(s / y) if s < x else -MP.inf
 
     scale = x * y / (abs(a * y - b * x) + MP.sqrt((a + b) * x * y) + 4)
-    return MP.exp(_log_density(x, y, a, b)) / (x * y) * _decaying_integral(exponent, scale, x, bits)
+    return MP.exp(_log_density(x, y, a, b)) / (x * y) * decaying_integral(exponent, scale, x, bits)
 
 
 def _tail_by_series(x: Mpf, y: Mpf, a: Mpf, b: Mpf) -> Mpf:
@@ -224,6 +224,6 @@ def mean_xlogx(n: Mpf, p: Mpf, q: Mpf, bits: int) -> Mpf:
 
 def shtarkov(n: Mpf, bits: int) -> Mpf:
     if n > 200:
-        return _decaying_integral(lambda t: n * MP.log1p(t / n) - t, MP.sqrt(n), MP.inf, bits)
+        return decaying_integral(lambda t: n * MP.log1p(t / n) - t, MP.sqrt(n), MP.inf, bits)
     m = int(n)
     return MP.fsum(MP.binomial(m, k) * k**k * (m - k) ** (m - k) for k in range(m + 1)) / int(m**m)

@@ -24,6 +24,10 @@ _BY_DOMAIN = {
     domains.WIDE_HEADS: "heads",
     domains.WIDE_COUNT: "count",
     domains.MODERATE_SHAPE: "shape",
+    domains.MEAN_COUNT: "shape",
+    domains.MODERATE_MEAN: "shape",
+    domains.DEGREES: "shape",
+    domains.MODERATE_DEGREES: "shape",
     domains.POSITIVE_RATE: "rate",
     domains.COUNT: "count",
     domains.WHOLE: "count",
@@ -39,6 +43,7 @@ _BY_DOMAIN = {
 COUNTS = ("count", "tally", "heads", "outcome")
 SIZED = ("shape", "real", "variate", "count", "tally")  # they can be tiny or huge
 CENTRED = ("point", "variate", "level", "heads", "tally")  # their law has a mean and tails
+_RESCALED = {"erf": "normal_", "erfc": "normal_"}  # drawn as for this law
 TWINS = {"c": "a", "d": "b"}  # a divergence vanishes where these agree
 
 
@@ -61,6 +66,8 @@ class Role(NamedTuple):
 
 
 def _law(function: str) -> str:
+    if function in _RESCALED:
+        return _RESCALED[function]
     family = function.removeprefix("log_").rpartition("_")[0]
     return family + "_" if family else ""
 
@@ -69,6 +76,8 @@ def _kind(function: Function, place: int, parameter: str, domain: Domain) -> str
     kind = _BY_DOMAIN.get(domain, "real")
     if function.family == "distribution":
         return {"x": "point", "q": "level"}.get(parameter, kind)
+    if function.name in _RESCALED:
+        return "variate"
     law = _law(function.name)
     if place == 0 and law and law + "quantile" in QUANTITIES:
         return {"real": "variate", "rate": "level", "count": "tally"}.get(kind, kind)

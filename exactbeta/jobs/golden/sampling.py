@@ -149,6 +149,9 @@ class Sample(dict[str, Term]):
         draws, size = self.draws, self._size(name)
         if self.regime == "near-zero" and role.parameter in TWINS:
             return draws.beside(self._sibling(role, TWINS[role.parameter], ONE))
+        is_mean = role.domain in (domains.MEAN_COUNT, domains.MODERATE_MEAN)
+        if self.regime == "endpoints" and is_mean and draws.one_in(4):
+            return ZERO
         if size == "tiny":
             return self._small()
         if size == "huge":
@@ -224,19 +227,26 @@ class Sample(dict[str, Term]):
         heads = fmpq(max(min(k, n), 0))
         return self._widened(heads) if role.domain.real_too else heads
 
+    def _moments(self, role: Role) -> tuple[fmpq, fmpq]:
+        """The mean and the variance of a Poisson or a negative binomial count."""
+        if "m" in role.siblings:
+            return (mean := abs(self._sibling(role, "m", ONE))), mean
+        r, p = abs(self._sibling(role, "r", ONE)), self._sibling(role, "p", HALF)
+        if not 0 < p <= 1:
+            raise DomainError("the rate must be above 0 and at most 1")
+        return r * (1 - p) / p, r * (1 - p) / p**2
+
     def _tally(self, name: str, role: Role) -> Term:
         draws = self.draws
         if self.regime == "endpoints":
             return -ONE if self._is_unusual(4) else fmpq(draws.whole(0, 2))
         if self.regime not in ("near-mean", "far-tails"):
             return self._count(name, role)
-        # A search for a quantile would be slow, so the mean r(1-p)/p stands in for the centre.
-        r, p = self._sibling(role, "r", ONE), self._sibling(role, "p", HALF)
-        if not 0 < p <= 1:
-            raise DomainError("the rate must be above 0 and at most 1")
-        width = operate("/", operate("sqrt", abs(r) * (1 - p)), p)
+        # A search for a quantile would be slow, so the mean stands in for the centre.
+        mean, variance = self._moments(role)
+        width = operate("sqrt", variance)
         score = draws.log_uniform(-8, 1) if self.regime == "near-mean" else draws.log_uniform(2, 9)
-        k = operate("+", r * (1 - p) / p, operate("*", draws.pick((-1, 1)) * score, width))
+        k = operate("+", mean, operate("*", draws.pick((-1, 1)) * score, width))
         return fmpq(min(max(draws.nearest(k), ZERO), TWO**draws.precision).floor())
 
     def _rate(self, name: str, role: Role) -> Term:

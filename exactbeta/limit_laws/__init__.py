@@ -1,0 +1,1 @@
+"""The normal and Gamma distribution functions and their inverses, in every arithmetic."""
