@@ -17,6 +17,8 @@ SECTIONS = {
     "forms": "every form of the language, through Python and the command",
     "tables": "two-variable tables on one core, beside a plain Arb script",
     "sums": "users' sums and means, beside a windowed recurrence",
+    "integrals": "integrals and endless sums, beside mpmath's quad and nsum, and Arb",
+    "limits": "the normal, Gamma and Poisson laws, beside mpmath",
     "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
     "arrays": "xb.array beside mpmath, and the cost of conditioning",
     "commands": "each command from start to exit, and the cache",
