@@ -17,8 +17,9 @@ from exactbeta.cover import quadrature, rules
 from exactbeta.cover.cells import LEFT, RIGHT, Cell, Cover
 from exactbeta.kernels.balls import ZERO, magnitude, power_of_two
 from exactbeta.primitives.offset import collapsed
+from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, NoModel, Refused, Swings, Unresolved, reason_of
-from exactbeta.support.work import WORK, extra_bits, spend
+from exactbeta.support.work import WORK, Postponed, extra_bits, scope, spend
 
 from . import cuts
 from .adding import GUARD, Adding, Waiting
@@ -35,6 +36,7 @@ _BIT_COST = 400  # nominal microseconds to come twice as near an end by blocks, 
 _STEP_COST = 40  # nominal microseconds of Python for one cell
 _PATIENCE = 3e6  # nominal microseconds, after which it must have taken fewer cuts than
 _SPLITS_PER_BIT = 12  # this
+_LONGEST = 15e6  # nominal microseconds at 30 digits, however few its cuts
 _DEEP_BITS = 1500  # halvings beside 0, beyond those that the precision explains
 
 
@@ -95,7 +97,7 @@ class _Integrating(Adding):
             if not size > 0:
                 return int(error.is_zero())
             bits = max(magnitude(error) - magnitude(size) + self.bits + GUARD // 2, 1)
-            nodes = bits / (2 * math.log2(float(rho)))
+            nodes = min(bits, limits.PRECISION) / (2 * math.log2(float(rho)))
             return 2 * math.ceil(nodes / 4) if nodes < _NODES_PER_BIT * self.bits + GUARD else 0
 
         for rho in self.ellipses:
@@ -207,4 +209,11 @@ class _Integrating(Adding):
 
 def integrate(cover: Cover, bits: int) -> None:
     """Until the integral is known to about `bits` bits of that of the function's size."""
-    _Integrating(cover, bits).run()
+    try:
+        with scope(
+            allowance=WORK.allowance - WORK.spent, ceiling=_LONGEST * max(bits / 120, 1) ** 3
+        ):
+            _Integrating(cover, bits).run()
+    except Postponed:
+        spend(0)  # the caller's own ceiling may be the one that was met
+        raise Refused("not decided: the integral would take too long") from None

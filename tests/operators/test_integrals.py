@@ -52,6 +52,7 @@ def test_known_values(case):
             "expectation((2*x)^1e6, x~beta(1e6,1e6))",
             2**10**6 * mp.beta(2e6, 1e6) / mp.beta(1e6, 1e6),
         ),
+        ("integral(exp(-x^2), 0<x<1e200)", mp.sqrt(mp.pi) / 2),
         ("derivative(integral(x^(t-1)*exp(-x), x>0), t=1)", -mp.euler),
         ("derivative(integral(exp(-t*x), t=x..x^2), x=1)", 1 / mp.e),
         ("derivative(expectation(log(x), x~beta(a,2)), a=3)", mp.psi(1, 3) - mp.psi(1, 5)),

@@ -249,7 +249,7 @@ def _exp_of_end(end: Scalar, default: Scalar) -> Scalar:
         return ONE
     end = spans.above(end) if default is INFINITY else spans.below(end)
     if default is INFINITY and end < -(1 << 40):
-        end = arb(end).max(-(arb(2) ** ctx.prec))
+        end = arb(end).upper().max(-(arb(2) ** ctx.prec))
     value = arb(end).exp()
     return value if value.is_finite() and value > 0 else default
 
