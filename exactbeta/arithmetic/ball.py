@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from flint import arb, fmpq
 
 from exactbeta.primitives.elementary import floor
-from exactbeta.primitives.offset import Enclosure, offset
+from exactbeta.primitives.offset import Enclosure, collapsed, offset
 from exactbeta.primitives.protocol import Arithmetic, Primitive, Rule, sign
 from exactbeta.support import limits
+from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits
 
 
@@ -33,6 +34,15 @@ class Ball(Arithmetic[Enclosure]):
         if type(y) is fmpq and type(x) is arb:
             return offset(y, x)
         return x + y
+
+    def absolute(self, x: Enclosure) -> Enclosure:
+        return abs(x) if type(x) is arb else super().absolute(x)
+
+    def minimum(self, x: Enclosure, y: Enclosure) -> Enclosure:
+        try:
+            return super().minimum(x, y)
+        except Unresolved:
+            return arb(collapsed(x)).min(arb(collapsed(y)))
 
     def is_whole(self, x: Enclosure) -> bool:
         return x.q == 1 if type(x) is fmpq else sign(x - floor(x)) == 0

@@ -7,21 +7,23 @@ so binding, substitution and evaluation need to know nothing about scopes.
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from exactbeta.operators.body import derivative
-from exactbeta.operators.endless import any_sum, endless_mean, product
+from exactbeta.operators.counts import any_sum, poisson_mean, product
+from exactbeta.operators.endless import endless_mean
 from exactbeta.operators.extremes import PLACE, VALUE, extreme
 from exactbeta.operators.integrals import beta_mean, integral
-from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL, NEGATIVE_BINOMIAL, POISSON
+from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL, NEGATIVE_BINOMIAL
 from exactbeta.operators.ranges import End, Shape
 from exactbeta.operators.sums import expectation
-from exactbeta.primitives.body import Body, Fixed
+from exactbeta.primitives.body import Body, Fixed, Sheet
 from exactbeta.primitives.protocol import Arithmetic, Formula
-from exactbeta.quantities import Function
+from exactbeta.quantities import FUNCTIONS, Function
 from exactbeta.quantities.domains import (
     COUNT,
     EXTENDED,
@@ -37,6 +39,7 @@ from exactbeta.support import limits
 from exactbeta.support.errors import InputError
 
 from .evaluation import Prepared
+from .sheets import sheet_of
 from .terms import Node, Term, fold, nodes_of, substitute, variables
 
 OWN = "#"  # the bound variable; those from outside are #0, #1 and so on
@@ -48,6 +51,7 @@ class Kind(NamedTuple):
     latex: str  # likewise, with the body too
     formula: Formula  # of an arithmetic, a Body, the range's arguments, and the outer values
     domains: dict[str, Domain]
+    shape: Shape | None = None  # of the range of an extreme
 
     @property
     def takes_range(self) -> bool:
@@ -67,6 +71,7 @@ def _mean_over(law: Any) -> Formula:
 _LAW_RATE = RATE._replace(holds=lambda ar, p: RATE.holds(ar, ar.interior(p)))
 _MEAN = r"\mathrm{{E}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
 COUNTED, STEPPED = "{x}={0}..{1}", "{x}={0}..{1}:1"
+POISSON_CLAUSE = "{x}~poisson({0})"
 _RELATIONS = {End.CLOSED: ("<=", r" \le "), End.OPEN: ("<", " < ")}
 
 
@@ -118,9 +123,9 @@ KINDS = (
     ),
     Kind(
         "expectation",
-        "{x}~poisson({0})",
+        POISSON_CLAUSE,
         _MEAN % ("Poisson", "{0}"),
-        partial(endless_mean, POISSON),
+        poisson_mean,
         {"m": MEAN_COUNT},
     ),
     Kind(
@@ -144,6 +149,7 @@ KINDS = (
             operator + "_{{" + latex + "}} {body}",
             partial(extreme, way, asked, shape),
             dict.fromkeys(_ENDS, WHOLE_OR_ENDLESS) if shape.is_whole else _ENDS,
+            shape,
         )
         for name, operator, way, asked in (
             ("max", r"\max", 1, VALUE),
@@ -196,7 +202,23 @@ class Binder(Function):
             return len(steps)
 
         root = fold(self.body, lambda leaf: (leaf,), record)
-        return Body(fix, self.variable, (root, *steps))
+        return Body(fix, self.variable, (root, *steps), self._sheet(), self)
+
+    def _sheet(self) -> Sheet | None:
+        """For an extreme of an extreme of the same kind."""
+        node, shape = self.body, self.kind.shape
+        if not (shape and type(node) is Node and isinstance(inner := node.function, Binder)):
+            return None
+        if inner.name != self.name or self.name not in ("max", "min") or not inner.kind.shape:
+            return None
+        x, y = f"{self.variable}{OWN}x", f"{inner.variable}{OWN}y"
+        args = [substitute(arg, {OWN: x}) for arg in node.args]
+        body = inner.opened(args, y)
+        body = body if self.name == "max" else Node(FUNCTIONS["unary -"], [body])
+        outer = [f"{OWN}{i}" for i in range(len(self.outer))]
+        with suppress(InputError):
+            return sheet_of(body, (x, y), shape.is_whole, args[:2], inner.kind.shape, outer)
+        return None
 
     def _formula(self, ar: Arithmetic[Any], *args: Any) -> Any:
         return self.kind.formula(ar, self.as_body, *args)

@@ -11,8 +11,8 @@ from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, clip
 
 from . import printer
-from .binders import CLAUSES, OWN, STEPPED, Kind, binding, clause_of, is_count
-from .terms import Node, Term, substitute, variables
+from .binders import CLAUSES, OWN, STEPPED, Binder, Kind, binding, clause_of, is_count
+from .terms import Node, Term, is_endless, substitute, variables
 
 RELATIONS = {"<", "<=", ">", ">="}
 INFINITY = Node(FUNCTIONS["inf"], ())
@@ -20,13 +20,6 @@ INFINITY = Node(FUNCTIONS["inf"], ())
 
 def _node(name: str, *args: Term) -> Node:
     return Node(FUNCTIONS[name], args)
-
-
-def is_endless(end: Term) -> bool:
-    """Whether it is written as inf or -inf."""
-    while type(end) is Node and end.function.name == "unary -":
-        end = end.args[0]
-    return type(end) is Node and end.function is INFINITY.function
 
 
 class Chain(NamedTuple):
@@ -63,7 +56,8 @@ class Clause(NamedTuple):
         assert self.step is not None
         if is_endless(self.first):
             raise InputError("a range with a step must start at a finite number")
-        steps = _node("/", _node("-", self.last, self.first), self.step)
+        length = self.last if is_endless(self.last) else _node("-", self.last, self.first)
+        steps = _node("/", length, self.step)
         last = steps if is_endless(self.last) else _node("floor", steps)
         return Clause(self.variable, fmpq(0), last, self.shape, fmpq(1))
 
@@ -86,6 +80,17 @@ def interval(variable: str, chain: Chain) -> Clause:
         raise InputError(f"a range must be like 0<=x<=1, 0<x<1 or x>0, got '{clip(str(chain))}'")
     first, last = (End.CLOSED if relation == "<=" else End.OPEN for relation in relations)
     return Clause(variable, sides[0], sides[2], Shape(False, first, last))
+
+
+def opened_extreme(term: Term, name: str) -> tuple[Term, Clause] | None:
+    """The body and the range of a call of `max` or `min`, with a variable that no other has."""
+    if not (type(term) is Node and isinstance(binder := term.function, Binder)):
+        return None
+    if binder.name != name or binder.kind.shape is None:
+        return None
+    variable = f"{binder.variable}{OWN}free"
+    clause = Clause(variable, term.args[0], term.args[1], binder.kind.shape)
+    return binder.opened(term.args, variable), clause
 
 
 def _factors(term: Term) -> list[Term]:

@@ -172,6 +172,7 @@ def latex_number(spelled: str) -> str:
 
 def _latex_leaf(leaf: fmpq | str) -> Piece:
     if isinstance(leaf, str):
+        leaf = leaf.partition(OWN)[0]
         return (leaf if len(leaf) == 1 and leaf != "_" else _upright(leaf)), ATOM
     spelled = spell(leaf)
     return latex_number(spelled), SUM if leaf < 0 else PRODUCT if {*"e/"} & {*spelled} else ATOM

@@ -86,6 +86,13 @@ def variables(term: Term) -> list[str]:
     return list(dict.fromkeys(x for node in nodes for x in node.args if isinstance(x, str)))
 
 
+def is_endless(end: Term) -> bool:
+    """Whether it is written as inf or -inf."""
+    while type(end) is Node and end.function.name == "unary -":
+        end = end.args[0]
+    return type(end) is Node and end.function is FUNCTIONS["inf"]
+
+
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
     """The term with `values` in place of those variables. Unlike `bind`, it checks nothing."""
     return fold(

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, count, islice
 from typing import Any
 
@@ -11,6 +12,7 @@ from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
 from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Rest, Series
+from exactbeta.arithmetic.asymptotic.parameters import OnBlock, substituted
 from exactbeta.arithmetic.asymptotic.powers import Power, plus
 from exactbeta.arithmetic.exact.forms import (
     HALF,
@@ -18,6 +20,7 @@ from exactbeta.arithmetic.exact.forms import (
     ZERO,
     Monomial,
     Value,
+    atom,
     from_terms,
     terms_of,
     to_flint,
@@ -27,6 +30,7 @@ from exactbeta.primitives.elementary import POWER
 from exactbeta.support.work import spend
 
 _NONE = fmpq_poly([])
+_RATE_BITS = 20  # of the models of the moments, where the rate moves
 
 
 def _derivatives(ar: Asymptotic, depth: int, a: tuple[Value, ...]) -> Iterator[Series]:
@@ -70,7 +74,9 @@ def _in_the_mean(ar: Asymptotic, rate: AtRate, a: tuple[Value, ...]) -> Series:
                 size = slope.bound * ar.size(rate(poly)) if ar.start else NOTHING
                 rests.append((plus(slope.rest, (ONE, ZERO), r), size))
     # Taylor's remainder is largest at K = 0, where it is at most this times m.
-    reach = 2 + (1 + 1 / ar.ball(a[0])).log() if a and ar.start else arb(1)
+    reach = 1 / arb(order - 1)
+    if a and ar.start:
+        reach += (1 + ar.start / ar.ends(a[0])[0].lower()).log() / ar.start
     for r, poly in enumerate(next(rows)):
         size = reach * ar.size(rate(poly)) if ar.start else NOTHING
         rests.append(((mpq(r + 1 - order), ZERO), size))
@@ -81,9 +87,19 @@ def _in_the_mean(ar: Asymptotic, rate: AtRate, a: tuple[Value, ...]) -> Series:
     return ar.sum(parts, rests)
 
 
-def mean(ar: Asymptotic, n: Series, p: Value, *a: Value) -> Series:
-    """E ln Gamma(K+a), or without a E K ln K, for a count n that grows."""
-    return ar.in_terms_of(n * p, ar.depth_in(n), lambda inner: _in_the_mean(inner, AtRate(p), a))
+def mean(ar: Asymptotic, n: Series, p: Series | Value, *a: Value) -> Series:
+    """E ln Gamma(K+a), or without a E K ln K, for a mean count np that grows."""
+    m = n * p
+    if not isinstance(p, Series):
+        return ar.in_terms_of(m, ar.depth_in(m), lambda inner: _in_the_mean(inner, AtRate(p), a))
+    low, high = ar.plain(p).span() if ar.start else (arb(0), arb(1))
+    rate = OnBlock((low.max(0).lower(), high.min(1).upper()), _RATE_BITS)
+    return ar.in_terms_of(
+        m,
+        ar.depth_in(m),
+        lambda inner: _in_the_mean(inner, AtRate(atom(rate)), a),
+        partial(substituted, ar=ar, symbol=rate, by=p, known={}),
+    )
 
 
 def shtarkov(ar: Asymptotic, n: Series) -> Any:

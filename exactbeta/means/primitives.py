@@ -1,7 +1,7 @@
 """The catalogue's means over a count K of n >= 1 trials at a rate 0 < p < 1; the Shtarkov sum."""
 
 from functools import cache, partial
-from math import comb, factorial
+from math import factorial
 from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
@@ -11,12 +11,12 @@ from exactbeta.kernels.binomial import binomial_mean
 from exactbeta.kernels.shtarkov import shtarkov
 from exactbeta.kernels.summands import LogGamma, XLogX
 from exactbeta.operators.laws import BINOMIAL
-from exactbeta.operators.sums import expectation, whole
-from exactbeta.primitives.body import Body
-from exactbeta.primitives.elementary import LOG, XLOGX
-from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA, POLYGAMMA
+from exactbeta.operators.ranges import whole
+from exactbeta.operators.sums import expectation
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
+
+from .summands import differences
 
 if TYPE_CHECKING:  # closed forms take long to load
     from gmpy2 import mpq
@@ -33,35 +33,14 @@ def _by_kernel(n: Enclosure, p: Enclosure, *a: Enclosure) -> arb:
     return binomial_mean(summand, whole(n), collapsed(p), collapsed(1 - p))
 
 
-def _summand(in_rate: int, in_shape: int, ar: Arithmetic[T], k: T, *a: T) -> T:
-    """The difference of order `in_rate` of k ln k, or of a derivative of ln Gamma(k + a)."""
-
-    def g(x: T) -> T:
-        if not a:
-            return ar[XLOGX](x) if sign(x) else x
-        if in_shape > 1:
-            return ar[POLYGAMMA](ar.integer(in_shape - 1), x + a[0])
-        return ar[DIGAMMA if in_shape else LOG if in_rate else LOG_GAMMA](x + a[0])
-
-    order = in_rate - bool(a and in_rate and not in_shape)  # ln is a difference already
-    total = g(k + order)
-    for step in range(order):
-        total += g(k + step) * (comb(order, step) * (-1) ** (order - step))
-    return total
-
-
 def _as_expectation(in_rate: int, in_shape: int, ar: Arithmetic[T], n: T, p: T, *a: T) -> T:
     """Each derivative in p takes one trial apart, and a difference of the summand."""
-
-    def fix(outer: Arithmetic[Any], *a: Any) -> Any:
-        return lambda inner, k: _summand(in_rate, in_shape, inner, k, *a)
-
     ways = ar.integer(1)
     for _ in range(in_rate):
         if not sign(n):
             return n
         ways, n = ways * n, n - 1
-    return ways * expectation(ar, Body(fix, "k", (in_rate, in_shape, len(a))), BINOMIAL, n, p, *a)
+    return ways * expectation(ar, differences(in_rate, in_shape, len(a)), BINOMIAL, n, p, *a)
 
 
 def _in_n(primitive: Primitive, ar: Any, n: Any, *rest: Any) -> Any:
@@ -100,18 +79,18 @@ def _near_a_rate(ar: "Asymptotic", n: "mpq", p: "Series", *a: "Value") -> "Serie
         return slope / factorial(order)
 
     def bound(order: int, low: arb, high: arb) -> arb:
-        least = (ar.ball(limit) + low).lower().max(0).fmpq()
-        shape = ar.ball(a[0]) if a else arb(1)
+        least = (ar.ends(limit)[0] + low).lower().max(0).fmpq()
+        shape = ar.ends(a[0])[0] if a else arb(1)
         return derivative_bound(int(n), order, least, shape) / factorial(order)
 
     return ar.taylor(u, coefficient, bound)
 
 
 def _series(ar: "Asymptotic", n: Any, p: Any, *a: Any) -> Any:
-    from .large_n import mean
+    from . import boundary_layer, large_n
 
-    if not any(map(ar.varies, (p, *a))):
-        return mean(ar, n, p, *a)
+    if ar.varies(n) and not any(map(ar.varies, a)):
+        return (large_n.mean if (n * p).grows() else boundary_layer.mean)(ar, n, p, *a)
     is_long = getattr(n, "denominator", 0) == 1 and n > _FEW_TRIALS
     if is_long and not any(map(ar.varies, a)):
         return _near_a_rate(ar, n, p, *a)

@@ -1,6 +1,7 @@
 """What operators such as `sum` have in common: they are primitives made from a body."""
 
 from collections.abc import Hashable, Sequence
+from math import comb
 from typing import Any
 
 from flint import arb, ctx
@@ -29,6 +30,17 @@ def mapped(body: Body, how: Hashable, change: Formula) -> Body:
         return lambda ar, x: change(ar, function, x)
 
     return Body(fix, body.variable, (how, body.key))
+
+
+def differences(body: Body, order: int = 1) -> Body:
+    """The forward difference of this order."""
+
+    def difference(ar: Arithmetic[Any], function: Fixed, k: Any) -> Any:
+        weights = ((-1) ** (order - step) * comb(order, step) for step in range(order))
+        terms = (function(ar, k + step) * weight for step, weight in enumerate(weights))
+        return sum(terms, function(ar, k + order))
+
+    return mapped(body, ("differences", order), difference) if order else body
 
 
 class Operator(Primitive):

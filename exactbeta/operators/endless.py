@@ -1,62 +1,24 @@
-"""Endless sums, the means of counts that have no largest value, and products."""
+"""Endless sums, and the means of counts that have no largest value."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from exactbeta.kernels.balls import Scalar
 from exactbeta.primitives.body import Body, Fixed
-from exactbeta.primitives.elementary import EXP, FLOOR, LOG
 from exactbeta.primitives.offset import Enclosure
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
 from exactbeta.support.errors import DomainError, NoExpansion, Swings
 
 from .body import mapped
 from .laws import Law
-from .ranges import End, Shape
-from .sums import summation
+from .ranges import End, Shape, whole
 from .total import Total
 
 if TYPE_CHECKING:
     from exactbeta.arithmetic.mp.arithmetic import Mpmath
     from exactbeta.cover.cells import Cover
 
-_ONWARDS = Shape(True, last=End.ENDLESS)
-
-
-def any_sum(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
-    """The sum from `first` to `last`, either of which may be infinite."""
-    if not (isinstance(first, Infinity) or isinstance(last, Infinity)):
-        return summation(ar, body, first, last, *captured)
-    if _ONWARDS.length_sign(first, last) < 0:
-        return ar.integer(0)
-    if not isinstance(first, Infinity):
-        return ar.rule(_Endless("sum", body, _ONWARDS))(first, ar.integer(0), *captured)
-    mirrored = mapped(body, "mirrored", lambda ar, f, k: f(ar, -k))
-    if not isinstance(last, Infinity):
-        return any_sum(ar, mirrored, -last, ar.infinity(), *captured)
-    below = any_sum(ar, mirrored, ar.integer(1), last, *captured)
-    return below + any_sum(ar, body, ar.integer(0), last, *captured)
-
-
-def _log_size(ar: Arithmetic[T], function: Fixed, k: T) -> T:
-    value = function(ar, k)
-    if isinstance(value, Infinity):
-        raise DomainError(f"a factor must be finite, got {value}")
-    side = sign(value)
-    return ar[LOG](value * side) if side else -ar.infinity()
-
-
-def product(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
-    """The sum of the logarithms gives its size, and the number of negative factors its sign."""
-    size = any_sum(ar, mapped(body, "log", _log_size), first, last, *captured)
-    if isinstance(size, Infinity) and sign(size) < 0:
-        return ar.integer(0)
-    negative = mapped(body, "negative", lambda ar, f, k: ar.integer(int(sign(f(ar, k)) < 0)))
-    count = any_sum(ar, negative, first, last, *map(ar.bare, captured))
-    if isinstance(count, Infinity):
-        raise DomainError("the product does not converge: its sign keeps changing")
-    whole = ar[FLOOR]((2 * count + 1) / 2)  # a ball of the count is not known to be whole
-    return (ar.infinity() if isinstance(size, Infinity) else ar[EXP](size)) * ar.alternating(whole)
+ONWARDS = Shape(True, last=End.ENDLESS)
 
 
 def endless_mean(law: Law, ar: Arithmetic[T], body: Body, *args: T) -> T:
@@ -76,7 +38,7 @@ def endless_mean(law: Law, ar: Arithmetic[T], body: Body, *args: T) -> T:
         return under_count(lambda k: body.fix(ar, *args[own:])(ar, k), law, *args[:own])
 
     weighted = Body(fix, body.variable, (law.name, body.key))
-    return ar.rule(_Endless("expectation", weighted, _ONWARDS, closed_form))(zero, zero, *args)
+    return ar.rule(Endless("expectation", weighted, ONWARDS, closed_form))(zero, zero, *args)
 
 
 def _every_other(body: Body, first: int, *offsets: int) -> Body:
@@ -88,7 +50,7 @@ def _every_other(body: Body, first: int, *offsets: int) -> Body:
     return mapped(body, ("every other", first, offsets), term)
 
 
-class _Endless(Total):
+class Endless(Total):
     def _limit(self, body: Body, args: Sequence[Enclosure]) -> Scalar | None:
         from exactbeta.cover.cells import RIGHT
         from exactbeta.cover.rules import scalar
@@ -100,11 +62,24 @@ class _Endless(Total):
             return None
         return fact.limit if fact.value is None else scalar(fact.value)
 
+    def _check_absolute(self, first: int, from_zero: Sequence[Enclosure]) -> None:
+        """A mean may not depend on the order of its terms."""
+        from exactbeta.cover import totals
+        from exactbeta.steering.budgets import ROUGH_BITS
+        from exactbeta.steering.sums import add_up_endless
+
+        ways = set()
+        for step in 0, 1:
+            cover = self._cover(_every_other(self.body, first, step), from_zero, self.shape)
+            add_up_endless(cover, ROUGH_BITS)
+            if isinstance(half := totals.total(cover), Infinity):
+                ways.add(sign(half))
+        if len(ways) == 2:
+            raise DomainError("there is no mean: its positive and negative parts are infinite")
+
     def _covered(self, args: Sequence[Enclosure], bits: int) -> "Cover":
         """If the terms tend to 0, their sum is that of their pairs, in which signs may cancel."""
         from exactbeta.steering.sums import add_up_endless
-
-        from .sums import whole
 
         try:
             add_up_endless(cover := self._cover(self.body, args, self.shape), bits)
@@ -117,6 +92,8 @@ class _Endless(Total):
                 if limit is not None and sign(limit):
                     raise DomainError("the sum does not converge: its terms do not tend to 0")
             raise Swings
+        if self.name == "expectation":
+            self._check_absolute(first, from_zero)
         pairs = self._cover(_every_other(self.body, first, 0, 1), from_zero, self.shape)
         add_up_endless(pairs, bits)
         return pairs

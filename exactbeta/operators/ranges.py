@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from exactbeta.cover.cells import Range
 
 
+def whole(x: Enclosure) -> int:
+    return int(floor(x).p)
+
+
 class End(Enum):
     CLOSED = "closed"
     OPEN = "open"

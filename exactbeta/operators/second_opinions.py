@@ -6,7 +6,7 @@ to cut, which parts are negligible, and how an end behaves. Every value is mpmat
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import accumulate
+from itertools import pairwise
 
 from flint import arb, ctx, fmpq
 
@@ -21,6 +21,8 @@ from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
 from exactbeta.support.errors import Refused
 from exactbeta.support.work import extra_bits
+
+from .ranges import whole
 
 _GUARD = 24  # bits
 _SLOWEST = 16  # an end beyond x^(1/16 - 1) would need nodes that are too near it
@@ -97,14 +99,28 @@ def integrated(ar: Mpmath, function: Fixed, cover: Cover, ends: Sequence[Value])
     return total
 
 
-def _extrapolated(ar: Mpmath, function: Fixed, first: int) -> Estimate:
-    """By Richardson's method, at two lengths. It cancels about two bits for each term."""
+def _check_length(terms: int) -> None:
+    if terms > limits.MPMATH_TERMS:
+        raise Refused(f"the mpmath engine sums at most {limits.MPMATH_TERMS} terms")
+
+
+def _extrapolated(ar: Mpmath, function: Fixed, first: int, settled: int) -> Estimate:
+    """By Richardson's method, at two lengths. It cancels about two bits for each step.
+
+    It reads the later half of the partial sums, so all of those reach to where the terms have
+    `settled` into their series.
+    """
     count = ctx.prec
+    stride = 3 * settled // count + 1
+    _check_length(count * stride - first)
     with extra_bits(3 * count):
-        terms = [estimate(function(ar, ar.integer(first + k))) for k in range(count)]
-        sums = [MP.zero, *accumulate(map(to_mpf, terms))]
+        sums, error = [MP.zero], MP.zero
+        for low, high in pairwise([first, *range(stride, count * stride + 1, stride)]):
+            terms = [estimate(function(ar, ar.integer(k))) for k in range(max(low, first), high)]
+            sums.append(sum(map(to_mpf, terms), sums[-1]))
+            error += sum(x.error for x in terms)
         (value, growth), (rough, _) = MP.richardson(sums), MP.richardson(sums[: count * 7 // 8])
-        return Estimate(value, 2 * abs(value - rough) + growth * sum(x.error for x in terms))
+        return Estimate(value, 2 * abs(value - rough) + growth * error)
 
 
 def summed(ar: Mpmath, cover: Cover, captured: Sequence[Value]) -> Value:
@@ -114,10 +130,10 @@ def summed(ar: Mpmath, cover: Cover, captured: Sequence[Value]) -> Value:
         powers = [power for power, _ in tail.rest.parts()]
         if tail.rest.scale or any(logs or float(rate) % 1 for rate, logs in powers):
             raise Refused("the mpmath engine extrapolates only a sum of whole powers")
-        return _extrapolated(ar, function, int(fmpq(cover.range.first).p))  # type: ignore[arg-type]
+        first, settled = (whole(x) for x in (cover.range.first, cells[-1][0].span[0]))
+        return _extrapolated(ar, function, first, max(settled, -first))
     runs = [cell.counts for cell, _ in cells]
-    if sum(last - first + 1 for first, last in runs) > limits.MPMATH_TERMS:
-        raise Refused(f"the mpmath engine sums at most {limits.MPMATH_TERMS} terms")
+    _check_length(sum(last - first + 1 for first, last in runs))
     for first, last in runs:
         total = sum((function(ar, ar.integer(k)) for k in range(first, last + 1)), total)
     return total

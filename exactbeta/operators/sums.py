@@ -17,8 +17,9 @@ from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, NoExpansion, Refused, Unresolved, located
 from exactbeta.support.work import extra_bits, one_of, spend
 
-from .body import Operator, mapped, moving
+from .body import Operator, differences, moving
 from .laws import BINOMIAL, Law
+from .ranges import whole
 
 if TYPE_CHECKING:
     from exactbeta.arithmetic.exact.arithmetic import Exact
@@ -49,14 +50,6 @@ def expectation(ar: Arithmetic[T], body: Body, law: Law, n: T, *rest: T) -> T:
     except DomainError as error:
         raise located(error, f"at {body.variable} = {ar.shown(count)}") from None
     return value
-
-
-def whole(x: Enclosure) -> int:
-    return int(floor(x).p)
-
-
-def differences(body: Body) -> Body:
-    return mapped(body, "differences", lambda ar, f, k: f(ar, k + 1) - f(ar, k))
 
 
 def _scored(body: Body, law: Law, index: int) -> Body:
@@ -180,7 +173,9 @@ class _Sum(Operator):
         return sum(self._each(ar, first, last, args), ar.estimate(0))
 
     def _series(self, ar: Any, *args: Any) -> Any:
+        from .boundary_layer import layer_mean
         from .centred import centred_mean
+        from .poisson_slopes import PoissonSlope
 
         first, last = self._ends(ar, args)
         if (
@@ -190,9 +185,13 @@ class _Sum(Operator):
             return sum(
                 self._each(ar, ar.exact.whole(first), ar.exact.whole(last), args), ar.integer(0)
             )
-        if self.law is not BINOMIAL or ar.varies(args[1]) or not ar.varies(last):
-            raise NoExpansion("it is a long sum, and not a binomial mean at a fixed rate")
-        return centred_mean(ar, self.body, *args)
+        if self.law is not BINOMIAL or not ar.varies(last):
+            raise NoExpansion("it is a long sum, and not a binomial mean")
+        if not ar.varies(args[1]):
+            return centred_mean(ar, self.body, *args)
+        if (last * args[1]).grows():
+            raise NoExpansion("its rate moves, and its mean count has no bound")
+        return layer_mean(ar, PoissonSlope(self.body, 0), *args)
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         base, values = ar.base, [*map(ar.value, args)]
@@ -218,9 +217,9 @@ class _Sum(Operator):
 
         first, last = self._ends(ar, args)
         if self.law is BINOMIAL and type(last) is fmpq and ar.is_linear(args[1]):
-            from .bernstein import mixed
+            from .bernstein import binomial_mixed
 
-            return mixed(ar, partial(self.body.fix(ar, *args[2:]), ar), whole(last), args[1])
+            return binomial_mixed(ar, self.body, whole(last), *args[1:])
         if type(first) is fmpq and type(last) is fmpq and last - first < _MODEL_TERMS:
             total = sum(self._each(ar, whole(first), whole(last), args), ZERO)
             if isinstance(total, Infinity) and isinstance(ar, Continuous):

@@ -16,3 +16,20 @@ class Body(NamedTuple):
     fix: Callable[..., Fixed]
     variable: str  # for messages
     key: Hashable  # the same for bodies that are the same function
+    sheet: "Sheet | None" = None  # if it is itself an extreme: that, as the function to maximize
+    source: object = None  # the binder that it was typed in, by which a formula can quote it
+
+
+class Sheet(NamedTuple):
+    """A function of x and y, with the range of y. All its bodies take the same outer values."""
+
+    row: Body  # of y; it takes x before the outer values
+    body: Body  # of the pair
+    relaxed: Body  # the same where whole variables are whole, and with some value between
+    ends: tuple[Body, Body]  # of y, as functions of x
+    shape: tuple[bool, bool, bool]  # whether y is whole, and has its first end, and its last
+    is_moving: tuple[bool, bool]  # whether each end depends on x; then it is finite
+
+    @property
+    def is_fixed(self) -> bool:
+        return not any(self.is_moving)

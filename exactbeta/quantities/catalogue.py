@@ -37,10 +37,10 @@ class Function:
         self.cancels, self.by_smaller_shape, self.has_prior = cancels, by_smaller_shape, has_prior
         self.is_continuous = is_continuous
         self.parameters = tuple(domains)[: len(domains) - (len(more) > 1)]
-        self._checks = tuple(domains.values())
+        self.checks = tuple(domains.values())
         self._bounds = [
             (index, self.parameters.index(domain.at_most))
-            for index, domain in enumerate(self._checks)
+            for index, domain in enumerate(self.checks)
             if domain.at_most
         ]
 
@@ -96,7 +96,7 @@ class Function:
         )
 
     def check(self, ar: Arithmetic[Any], args: Sequence[Any]) -> None:
-        checks = self._checks
+        checks = self.checks
         for index, x in enumerate(args):
             domain = checks[index] if index < len(checks) else checks[-1]
             if type(x) is Infinity and not domain.infinite:
@@ -107,7 +107,7 @@ class Function:
             if sign(args[bound] - args[index]) < 0:
                 most = f"{self.parameters[bound]} = {ar.shown(args[bound])}"
                 got = f"{ar.shown(args[index])} with {most}"
-                raise self._broken(index, self._checks[index].rule, got)
+                raise self._broken(index, self.checks[index].rule, got)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return named, (self.name,)

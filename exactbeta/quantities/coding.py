@@ -49,7 +49,7 @@ def known_code_length(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
 @quantity(k=HEADS, n=COUNT)
 def hindsight_code_length(ar: Arithmetic[T], k: T, n: T) -> T:
     """The length of a message in the code that is best for it: the known one at p = k/n."""
-    return known_code_length(ar, k, n, k / n) if sign(n) else n
+    return -(xlogy(ar, k, k / n) + xlogy(ar, n - k, (n - k) / n)) if sign(n) else n
 
 
 @quantity(k=HEADS, n=COUNT, p=RATE, a=POSITIVE, b=POSITIVE, prior=True, cancels=1, continuous=True)

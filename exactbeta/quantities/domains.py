@@ -65,3 +65,10 @@ WIDE_SHAPE = OFF_POLES._replace(holds=lambda ar, x: OFF_POLES.holds(ar, x))
 WIDE_COUNT = Domain("finite", lambda ar, x: True, whole=True, real_too=True)
 WIDE_HEADS = Domain("finite", lambda ar, x: True, whole=True, real_too=True)
 OUTCOME = Domain("0 or 1", lambda ar, x: sign(x) == 0 or sign(x - 1) == 0, whole=True)
+# What is left of the test of a count, for one that is whole by its form.
+BETWEEN_COUNTS = {
+    COUNT.holds: MEAN_COUNT,
+    WHOLE.holds: FINITE,
+    ANY_HEADS.holds: FINITE,
+    SYMBOLS.holds: POSITIVE,
+}

@@ -50,6 +50,15 @@ class Swings(NoExpansion):
         super().__init__(message or "not decided: a bounded part, such as a sine, keeps swinging")
 
 
+class Wide(NoExpansion):
+    """A sign or a size does not hold over all of a parameter's cell. It may over a part."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message or "not decided: a coefficient's sign changes with the other variable"
+        )
+
+
 class Unresolved(Refused):
     """This precision cannot settle a sign or a branch. The rounding loop retries."""
 

@@ -28,6 +28,7 @@ WORK = 3600e6  # one attempt at one value
 VAST_BITS = 1024  # a range longer than any float takes thousands of halvings, so it gets only:
 VAST_WORK = 4e6
 PROOF_WORK = 60e6  # the whole numbers of one inequality, up to where its expansion takes over
+PLANE_WORK = 30e6  # an inequality or an extreme in two variables
 PROOF_WALK = 1000  # whole numbers that are quicker to try than to look for an expansion
 PATIENCE = 2e6  # retries while a value looks like a zero or a tie that cannot be proven
 WORTH_STORING = 1500.0  # cheaper values never touch the disk cache

@@ -8,6 +8,7 @@ from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.continuous import Continuous
 from exactbeta.arithmetic.model.numbers import Block, Model, span_of
 from exactbeta.operators import bernstein
+from exactbeta.operators.body import body_of
 
 ZERO, ONE = fmpq(0), fmpq(1)
 
@@ -118,7 +119,7 @@ def test_a_function_that_is_unbounded_in_a_box_is_not_continuous_on_its_edge():
 
 def mean_of(term, n, low, high, bits=4):
     ar = Models(bits)
-    return bernstein.mixed(ar, lambda k: term(ar, k), n, ar.closed(fmpq(low), fmpq(high)))
+    return bernstein.binomial_mixed(ar, body_of(term), n, ar.closed(fmpq(low), fmpq(high)))
 
 
 @pytest.mark.parametrize("keeps_polynomial", [True, False])
@@ -126,7 +127,7 @@ def test_the_counts_outside_the_window_add_to_a_mean(monkeypatch, keeps_polynomi
     """The terms are 1, but 2 at the count n, which is outside and has the chance p^n."""
     ctx.prec, n = 1000, 400
     if not keeps_polynomial:
-        monkeypatch.setattr(bernstein, "_HIGHEST_DEGREE", 0)
+        monkeypatch.setattr(bernstein, "_LONGEST", 0)
 
     def term(ar, k):
         return fmpq(2) if type(k) is fmpq and k == n else ONE
@@ -160,6 +161,6 @@ def test_a_mean_has_the_error_of_its_worst_term():
 @pytest.mark.parametrize("n", [2, 3, 4])
 def test_the_range_of_a_mean_takes_in_every_count(monkeypatch, n):
     """The mean of k (k-1) (n-k) is n (n-1) (n-2) p^2 (1-p)."""
-    monkeypatch.setattr(bernstein, "_HIGHEST_DEGREE", 0)
+    monkeypatch.setattr(bernstein, "_LONGEST", 0)
     mean = mean_of(lambda ar, k: k * (k - 1) * (n - k), n, "1/4", "3/4")
     assert allows(mean, 0, fmpq(n * (n - 1) * (n - 2), 8))

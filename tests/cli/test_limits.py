@@ -59,11 +59,6 @@ CASES = [
     (["eval", nested(2, "1/({})", "sum({}, {}=1..1e18)")], 3, ROUGH),
     (["eval", "sum(1/k, k=1..1e1000)"], 3, VAST),
     (["eval", "max(sin(x), 0<=x<=1e1000000)"], 3, VAST),
-    (
-        ["eval", "max(expectation(log(k+1)-9*p, k~binomial(1e5,p)), 0<=p<=1)"],
-        3,
-        "does not close in",
-    ),
     (["eval", "expectation(atan(k-5e8), k~binomial(1e9,0.5))"], 3, "too close to zero"),
     (["eval", "polygamma(1e300, 1e300)"], 3, HOUR),
     (["eval", "max(x, 0<x>1)"], 2, "0<=x<=1"),

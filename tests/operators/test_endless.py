@@ -80,6 +80,7 @@ def test_closed_form(text, form):
         ("product(-1, k=1..inf)", 2, "sign keeps changing"),
         ("expectation(k/k, k~poisson(3))", 2, "at k = 0"),
         ("expectation(k, k~poisson(-1))", 2, "m must be at least 0"),
+        ("expectation((-2)^k/(k+1), k~negative_binomial(1,1/2))", 2, "there is no mean"),
         ("sum(sin(k)/k^2, k=1..inf)", 3, "keeps swinging"),
         ("min(sum(1/k^s, k=1..inf)+s, 3/2<=s<=4)", 3, "converges so slowly"),
     ],
@@ -117,6 +118,12 @@ def test_python_names_the_law():
 def test_the_second_opinion(text):
     value = xb.evaluate(text)
     assert value.digits(20, engine="mpmath") == value.digits(20)
+
+
+def test_the_second_opinion_sees_what_comes_before_the_series():
+    found = xb.evaluate("sum(max(1/k^2, 1000/k^3), k=1..inf)").digits(20, engine="mpmath")
+    right = 1000 * (mp.zeta(3) - mp.zeta(3, 1000)) + mp.zeta(2, 1000)
+    assert found == mp.nstr(right, 20)
 
 
 def test_the_second_opinion_does_not_guess():

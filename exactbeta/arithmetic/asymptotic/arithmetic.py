@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from exactbeta.arithmetic.exact.arithmetic import exact_value
 from exactbeta.arithmetic.exact.elementary import PI_FORM
-from exactbeta.arithmetic.exact.forms import HALF, ONE, ZERO, Form, Value, terms_of, to_flint
+from exactbeta.arithmetic.exact.forms import HALF, ONE, ZERO, Form, Value, atom, terms_of, to_flint
 from exactbeta.arithmetic.exact.symbols import WithSymbols
 from exactbeta.arithmetic.model import spans
 from exactbeta.kernels.balls import Scalar
@@ -30,9 +30,10 @@ from .elementary import Number as Number
 from .integrals import beyond
 from .numbers import LEAST_START, NOTHING, Early, Series
 from .powers import FLAT
-from .swings import range_of, swings_in
+from .swings import Sign, leader, range_of, swings_in
 
 _HIGHEST_ORDER = 1000  # of polygamma, whose coefficients have that many factors
+_SHORT_GAUSS = 4  # the largest denominator at which digamma has a form of two or three terms
 _LATEST_BITS = 1000  # of an inner start; a later one gives no better bound
 
 
@@ -96,13 +97,15 @@ class Asymptotic(Elementary):
         series = self.lifted(x)
         if series.top() is None or not swings_in(series.lead()[1]):
             return super().absolute(x)
-        with suppress(NoExpansion):
+        with suppress(NoExpansion, Early):
             return super().absolute(x)
+        if leader(series.lead()[1]).knowledge:  # its terms can be taken with each sign in turn
+            return x * atom(Sign())
         first = series.bracket()
         if first.settled() is not first:
             size: Scalar = spans.largest(range_of(first.terms[FLAT]))
         elif self.start:
-            size = first.height()[1]
+            size = first.height()[1].upper()
         else:
             return self.roughly(series, NOTHING)
         return Series(
@@ -136,7 +139,7 @@ class Asymptotic(Elementary):
         if limit and sign(limit) > 0:
 
             def bound(k: int, low: arb, high: arb) -> arb:
-                if not (least := self.ball(limit) + low) > 0:
+                if not (least := (self.ends(limit)[0] + low).lower()) > 0:
                     raise Early
                 return abs(polygamma(order + k - 1, least)) / math.factorial(k)
 
@@ -174,7 +177,11 @@ class Asymptotic(Elementary):
         return self.log_gamma(x, int(order) + 1)
 
     def in_terms_of(
-        self, m: Series, depth: int, expand: Callable[["Asymptotic"], Series]
+        self,
+        m: Series,
+        depth: int,
+        expand: Callable[["Asymptotic"], Series],
+        coefficient: Callable[[Value], Number] = lambda c: c,
     ) -> Series:
         """A series in a variable of its own, which is m here. m must grow."""
         start = None
@@ -183,7 +190,7 @@ class Asymptotic(Elementary):
             if less(largest, fmpq(1, LEAST_START)) is not YES:
                 raise Early
             start = max(int((1 / largest).min(2**_LATEST_BITS).lower().floor().fmpz()), LEAST_START)
-        return self.at(expand(Asymptotic(self.exact, depth, start)), m)
+        return self.at(expand(Asymptotic(self.exact, depth, start)), m, coefficient)
 
     def primitive_of(self, x: Series, at: Callable[[Value], Value], slope: Formula) -> Series:
         """A function from its value `at` the limit of x, and the series of its slope there."""
@@ -236,6 +243,8 @@ def with_series(
     """What `compute` gives in the asymptotic arithmetic. `digits` is a closed form's budget."""
 
     def run(exact: Any) -> Any:
+        if start:  # long forms would be multiplied out, where only their signs are wanted
+            exact.gauss_limit = _SHORT_GAUSS
         with extra_bits(128):
             return compute(Asymptotic(exact, depth, start, has_whole_n))
 

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from exactbeta.arithmetic.exact.elementary import PI_FORM
 from exactbeta.arithmetic.exact.forms import ONE, UNIT, ZERO, Form, Value, terms_of
+from exactbeta.arithmetic.exact.fractions import has_sum_inside, tidied
 from exactbeta.arithmetic.exact.symbols import REAL, WithSymbols, symbols_in
 from exactbeta.arithmetic.model import spans
 from exactbeta.primitives.elementary import ATAN, EXP, LOG, POWER
@@ -139,7 +140,7 @@ class Elementary(Frame, Arithmetic[Number]):
         series = self.taylor(
             u,
             lambda k: mpq((-1) ** (k + 1), k) if k else ZERO,
-            lambda k, low, high: 1 / (k * (1 + low) ** k),
+            lambda k, low, high: 1 / (k * (1 + low)),
         )
         first = Series(self, {LOGARITHM: form_of(rate), FLAT: self.exact.log(c)})
         return series + self.sum([x.exponent(), first])
@@ -153,6 +154,9 @@ class Elementary(Frame, Arithmetic[Number]):
         scale = {power: c for power, c in terms.items() if power > FLAT and not is_zero(c)}
         limit, u = self.near(x - Series(self, {k: c for k, c in terms.items() if k > FLAT}))
         self._require_fixed(*scale.values())
+        if self.start and has_sum_inside(limit):  # or parts that cancel become separate factors
+            limit = tidied(limit)
+            scale = {power: tidied(c) for power, c in scale.items()}
         rate = self._rate(scale.get(LOGARITHM, ZERO))
         scale[LOGARITHM] = scale.get(LOGARITHM, ZERO) - form_of(rate)
         if any(power < LOGARITHM for power in scale):
@@ -181,7 +185,10 @@ class Elementary(Frame, Arithmetic[Number]):
             return binomials[k]
 
         def bound(k: int, low: arb, high: arb) -> arb:
-            return self.size(binomial(k)) * (1 + (low if y < k else high)) ** self.ball(y - k)
+            most = (1 + (low if y < k else high)) ** self.ball(y - k)
+            if y < k:  # Cauchy's form of the remainder, which is better where u is far below 0
+                most = most.min(k * ((1 + low) ** self.ball(y - 1)).max(1))
+            return self.size(binomial(k)) * most
 
         series = self.taylor(u, binomial, bound) * self.exact.power(c, y)
         return series.scaled((power[0] * y, power[1] * y), (x.exponent() * y).terms)
@@ -211,7 +218,7 @@ class Elementary(Frame, Arithmetic[Number]):
         )
         return series + self.exact.atan(limit)
 
-    def at(self, series: Series, x: Series) -> Series:
+    def at(self, series: Series, x: Series, coefficient: Callable[[Value], Number]) -> Series:
         """A series without an exponential factor, at an x that grows."""
         logarithm = self.log(x)
 
@@ -220,7 +227,8 @@ class Elementary(Frame, Arithmetic[Number]):
                 self[POWER](logarithm, logs) if logs else 1
             )
 
-        total = sum((power(*k) * c for k, c in series.terms.items()), self.lifted(0))
+        terms = (power(*k) * coefficient(c) for k, c in series.terms.items())
+        total = sum(terms, self.lifted(0))
         return sum((self.roughly(power(*k), size) for k, size in series.rests), total)
 
     def depth_in(self, m: Series) -> int:

@@ -29,7 +29,7 @@ from exactbeta.support.errors import NoExpansion, Refused, Unresolved
 from exactbeta.support.work import spend
 
 from .powers import FLAT, LINEAR, LOGARITHM, Power, form_of, plus, power_at
-from .swings import range_of, swings_in
+from .swings import leader, range_of, swings_in
 
 Terms: TypeAlias = Mapping[Power, Value]
 Rest: TypeAlias = tuple[Power, arb]  # something that is at most a constant times a power
@@ -76,6 +76,7 @@ class Frame:
         self.depth, self.start = depth, start
         self._tops: dict[Power, arb] = {}
         self._balls: dict[Value, arb] = {}
+        self._sizes: dict[Value, arb] = {}
 
     def ball(self, c: Value) -> arb:
         if not isinstance(c, Form):
@@ -95,7 +96,14 @@ class Frame:
         return arb(low), arb(high)
 
     def size(self, c: Value) -> arb:
-        return self.ball(c).abs_upper() if self.start else NOTHING
+        """With a parameter at an end it is a `Size`, which adds and multiplies as a ball does."""
+        if not self.start:
+            return NOTHING
+        if not isinstance(c, Form):
+            return self.ball(c).abs_upper()
+        if c not in self._sizes:
+            self._sizes[c] = leader(c).size_of(c) if swings_in(c) else self.ball(c).abs_upper()
+        return self._sizes[c]
 
     def top(self, power: Power) -> arb:
         """The most that a power which does not grow can be, from the start on."""
@@ -216,7 +224,7 @@ class Series:
     def span(self, frame: Frame | None = None) -> tuple[arb, arb]:
         """The range of a series that does not grow, from the start of this or a later frame."""
         frame = self.frame if frame is None else frame
-        high = self.bound * frame.top(self.rest) if self.rest else NOTHING
+        high = self.bound.upper() * frame.top(self.rest) if self.rest else NOTHING
         low = -high
         for power, c in self.terms.items():
             least, most = (end * frame.top(power) for end in self.frame.ends(c))
@@ -225,7 +233,10 @@ class Series:
         return low.lower(), high.upper()
 
     def holds_sign(self, frame: Frame | None = None) -> bool:
-        low, high = self.bracket().span(frame)
+        bracket = self.bracket()
+        if type(self.frame.size(c := bracket.terms.get(FLAT, ONE))) is not arb:
+            bracket /= c  # which may vanish or grow with its parameter
+        low, high = bracket.span(frame)
         return low > 0 or high < 0
 
     def direction(self) -> int:
@@ -256,6 +267,8 @@ class Series:
             return self
         frame, (top, size), (power, c) = self.frame, self.height(), self.exponent().lead()
         if power == LOGARITHM:  # n^c, for a c that swings
+            if not frame.ball(c).is_finite():
+                raise NoExpansion("its exponent has no bound")
             above = mpq(int((frame.ball(c) * 1024).upper().ceil().fmpz()), 1024)
             return Series(frame, {}, [(plus(top, (above, ZERO)), size)])
         if self.exponent().direction() > 0:

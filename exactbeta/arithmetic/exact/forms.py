@@ -7,7 +7,7 @@ still be zero, and its sign is taken from a ball or left undecided.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias, final
 
 from flint import ctx, fmpq
@@ -299,10 +299,10 @@ def from_flint(value: fmpq) -> mpq:
 
 
 def evaluate_form(
-    value: Value | Infinity, ar: Arithmetic[Any], given: Mapping[Atom, Any] | None = None
+    value: Value | Infinity, ar: Arithmetic[Any], known: dict[Any, Any] | None = None
 ) -> Any:
-    """A value in another arithmetic, in which some of its atoms may be `given`."""
-    known = dict(given or {})
+    """A value in another arithmetic. Some atoms may be `known`; all that are used are added."""
+    known = {} if known is None else known
 
     def raised(factor: Atom, exponent: Exponent) -> Any:
         if factor.primitive is EXP:
@@ -327,7 +327,9 @@ def evaluate_form(
             if monomial:
                 term = walk(c)
                 for factor, exponent in monomial:
-                    term = term * raised(factor, exponent)
+                    if (factor, exponent) not in known:
+                        known[factor, exponent] = raised(factor, exponent)
+                    term = term * known[factor, exponent]
                 result = result + term
         return ar.add(walk(value.terms.get(UNIT, ZERO)), result)
 

@@ -14,8 +14,10 @@ from .forms import (
     ONE,
     Atom,
     Form,
+    Monomial,
     Value,
     from_flint,
+    from_terms,
     order,
     product,
     terms_of,
@@ -116,3 +118,19 @@ class Fraction:
             (self.form(x), int(k) * side) for side, xs in ((1, above), (-1, below)) for x, k in xs
         ]
         return from_flint(content / divisor), found
+
+
+def tidied(value: Value) -> Value:
+    """With the coefficient of each logarithm, or other function, in its lowest terms."""
+    groups: dict[Monomial, dict[Monomial, mpq]] = defaultdict(dict)
+    for monomial, c in terms_of(value).items():
+        called = frozenset(x for x in monomial if x[0].args and x[0].primitive is not BASE)
+        groups[called][monomial - called] = c
+    parts = []
+    for called, terms in groups.items():
+        content, factors = Fraction(from_terms(terms)).factors(fully=False)
+        part = from_terms({called: content})
+        for factor, count in factors:
+            part *= math.prod([factor if count > 0 else ONE / factor] * abs(count), start=ONE)
+        parts.append(part)
+    return total(parts)

@@ -57,6 +57,8 @@ def can_factor(x: Value, count: int) -> bool:
 
 
 class ExactGamma(ExactElementary):
+    gauss_limit = _GAUSS_LIMIT
+
     def __init__(self) -> None:
         super().__init__()
         self.anchors: dict[Value, list[Value]] = {}
@@ -152,7 +154,7 @@ class ExactGamma(ExactElementary):
         m = denominator(x)
         if x == 1:
             return -atom(EULER)
-        if isinstance(x, Form) or not (m <= _GAUSS_LIMIT and 0 < x < 1):
+        if isinstance(x, Form) or not (m <= self.gauss_limit and 0 < x < 1):
             return atom(DIGAMMA, x, opaque=TOO_LARGE if 0 < m <= _GAUSS_LIMIT else UNKNOWN)
         cotangent = self.sin_pi(HALF - x) / self.sin_pi(x)
         waves = (

@@ -16,6 +16,7 @@ from exactbeta.expression.binders import is_count
 from exactbeta.expression.evaluation import applied
 from exactbeta.expression.form_terms import can_write, kept
 from exactbeta.expression.parser import parse_constant
+from exactbeta.expression.poisson_terms import with_means_quoted
 from exactbeta.expression.terms import Node, Term, bind, fold, operate, variables
 from exactbeta.expression.tokens import check_name
 from exactbeta.quantities import FUNCTIONS
@@ -94,12 +95,21 @@ def _writable(value: Any, node: Node, args: list[Any]) -> Any:
     return kept(node.function, args) if can_keep and not swings_in(value) else value
 
 
+def _quoting(ar: Asymptotic, value: Any) -> Any:
+    if isinstance(value, Form):
+        return with_means_quoted(ar.exact, value)
+    if type(value) is not Series or value.pieces:
+        return value
+    terms = {power: with_means_quoted(ar.exact, c) for power, c in value.terms.items()}
+    return value if terms == value.terms else Series(ar, terms, value.rests, value.scale)
+
+
 def series_of(term: Term, ar: Asymptotic, limit: Limit) -> Any:
     """Other variables are symbols. A refusal names the part that is at fault."""
 
     def combine(node: Node, args: list[Any]) -> Any:
         try:
-            return _writable(applied(node, ar, args), node, args)
+            return _writable(_quoting(ar, applied(node, ar, args)), node, args)
         except Refused as error:
             part = clip(printer.text(node, 200))
             raise NoExpansion(f"cannot expand {part}: {reason_of(error)}") from None
