@@ -45,6 +45,20 @@ class Fact(NamedTuple):
     approach: int = 0  # if it is not 0, they all lie on this side of the limit
     model: Model | Scaled | None = None
 
+    def together_with(self, old: "Fact | None") -> "Fact":
+        """Two facts on one cell are both true."""
+        fact, (low, high) = self, spans.exact(self.span)
+        side = fact.side or spans.side((low, high))
+        if old is not None:
+            low = old.span[0] if less(low, old.span[0]) is YES else low
+            high = old.span[1] if less(old.span[1], high) is YES else high
+            side = side or old.side
+            if fact.value is None and old.value is not None:
+                fact = old
+            if fact.limit is None:
+                fact = fact._replace(limit=old.limit, approach=old.approach)
+        return fact._replace(span=(low, high), side=side)
+
 
 @final
 class Cell:
@@ -119,18 +133,7 @@ class Cell:
         return int(self.low.ceil()), int(self.high.floor())
 
     def learn(self, fact: Fact) -> None:
-        """Two facts on one cell are both true."""
-        low, high = spans.exact(fact.span)
-        side = fact.side or spans.side((low, high))
-        if (old := self.fact) is not None:
-            low = old.span[0] if less(low, old.span[0]) is YES else low
-            high = old.span[1] if less(old.span[1], high) is YES else high
-            side = side or old.side
-            if fact.value is None and old.value is not None:
-                fact = old
-            if fact.limit is None:
-                fact = fact._replace(limit=old.limit, approach=old.approach)
-        self.fact = fact._replace(span=(low, high), side=side)
+        self.fact = fact.together_with(self.fact)
 
     def cut(self, place: fmpq) -> list["Cell"]:
         """Into what lies before a place, the place itself if it is a member, and what lies after.

@@ -12,7 +12,7 @@ from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import POWER
 from exactbeta.primitives.offset import Enclosure, Offset, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
-from exactbeta.support.errors import DomainError, NoModel, Refused
+from exactbeta.support.errors import DomainError, NoClosedForm, NoModel, Refused
 from exactbeta.support.work import extra_bits, one_of
 
 from .body import Operator, mapped, moving, widened
@@ -21,7 +21,8 @@ from .ranges import End, Shape
 if TYPE_CHECKING:
     from exactbeta.arithmetic.exact import forms
     from exactbeta.arithmetic.exact.arithmetic import Exact
-    from exactbeta.cover.cells import Cover
+    from exactbeta.cover.cells import Cover, Range
+    from exactbeta.cover.curve import Forms
 
 VALUE, PLACE, ONLY_PLACE = range(3)  # what is asked for; the last takes no tie among whole numbers
 _LISTED = 1000  # whole numbers over which other arithmetics than balls take every value
@@ -47,7 +48,8 @@ def extreme(
         value: T = body.fix(ar, *captured)(ar, first)
         return first if asked else value
     shape, first, last = shape.finite(ar, first, last)
-    body = body if way > 0 else mapped(body, "negated", lambda ar, f, x: -f(ar, x))
+    if way < 0:
+        body = mapped(body, "negated", lambda ar, f, x: -f(ar, x))._replace(sheet=body.sheet)
     largest = _Largest(body, asked, shape)
     found = ar.rule(largest)(first, last, *captured)
     return found if asked or way > 0 else -found
@@ -66,10 +68,19 @@ class _Largest(Operator):
             self._by_search,
             exact=self._closed_form,
             mpmath=self._by_listing,
-            model=self._by_listing,
+            model=self._model,
             dual=self._with_slope,
             continuous=asked == VALUE,
         )
+
+    def _range(self, args: Sequence[Enclosure]) -> tuple["Range", "Forms"]:
+        over = self.shape.between(args[0], args[1])
+        return over, [*zip((*over[:2], *args[2:]), self.known, strict=False)]
+
+    def _is_surface(self, args: Sequence[Enclosure]) -> bool:
+        """Whether it is a value over two ranges, of which the first is not a few whole numbers."""
+        is_short = self.shape == Shape(True) and arb(collapsed(args[1] - args[0])) < _LISTED
+        return self.asked == VALUE and self.body.sheet is not None and not is_short
 
     def _searched(self, args: Sequence[Enclosure], bits: int, locates: bool) -> "Cover":
         """Call it with the guard bits of `_guard`."""
@@ -77,9 +88,7 @@ class _Largest(Operator):
         from exactbeta.cover.curve import Curve
         from exactbeta.steering.search import search
 
-        over = self.shape.between(args[0], args[1])
-        ends = [(x, form) for x, form in zip(over[:2], self.known, strict=False)]
-        known = [*ends, *zip(args[2:], self.known[2:], strict=False)]
+        over, known = self._range(args)
         cover = Cover(Curve(self.body, args[2:], known), over)
         search(cover, bits, locates)
         return cover
@@ -94,6 +103,11 @@ class _Largest(Operator):
 
         from .places import place_of
 
+        if self.body.sheet is not None and self._is_surface(args):
+            from .surfaces import supremum
+
+            over, known = self._range(args)
+            return supremum(self.body.sheet, over, args[2:], known, ctx.prec)
         # Near a smooth top, a place is known to half as many digits as the values are.
         bits = ctx.prec * (2 if self.asked else 1)
         with extra_bits(bits - ctx.prec + self._guard(args)):
@@ -111,6 +125,8 @@ class _Largest(Operator):
         informed = _Largest(self.body, self.asked, self.shape, args)
         with extra_bits(2 * _LOCATING_BITS - ctx.prec):
             balls = [*map(ar.enclosure, args)]
+        if self._is_surface(balls):
+            raise NoClosedForm("no closed form is known for an extreme over two ranges")
         try:
             with extra_bits(2 * _LOCATING_BITS + self._guard(balls) - ctx.prec):
                 cover = informed._searched(balls, 2 * _LOCATING_BITS, True)
@@ -129,10 +145,22 @@ class _Largest(Operator):
         values = [function(ar, cover.curve.form_of(place)) for place in places]
         return _greatest(ar, values + [evaluate_form(limit, ar) for limit in limits])
 
+    def _is_listed(self, first: Any, last: Any) -> bool:
+        is_fixed = type(first) is type(last) is fmpq
+        return self.shape == Shape(True) and is_fixed and last - first < _LISTED
+
+    def _model(self, ar: Any, first: Any, last: Any, *captured: Any) -> Any:
+        from .inner_extremes import ranged
+
+        is_counted = self.shape.is_whole and (ar.varies(first) or ar.varies(last))
+        if self.asked or is_counted or self._is_listed(first, last):
+            return self._by_listing(ar, first, last, *captured)
+        return ranged(ar, self.body, self.shape, first, last, *captured)
+
     def _by_listing(self, ar: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Any:
         is_finite = self.shape.is_whole and self.shape.is_closed
         is_fixed = type(first) is type(last) is fmpq
-        if not (is_finite and is_fixed and last - first < _LISTED) or self.asked == ONLY_PLACE:
+        if not self._is_listed(first, last) or self.asked == ONLY_PLACE:
             # Whole ends that move, as floor(x) does, are fixed on a narrower block.
             raise (Refused if is_finite and not is_fixed else NoModel)(
                 f"not decided: in a search over an interval, and in the mpmath engine,"

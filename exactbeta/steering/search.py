@@ -73,10 +73,10 @@ def _rounding(fact: Fact) -> arb:
 
 
 class _Search:
-    def __init__(self, cover: Cover, bits: int, locates: bool) -> None:
+    def __init__(self, cover: Cover, bits: int, locates: bool, best: arb) -> None:
         self.cover, self.bits, self.locates, self.precision = cover, bits, locates, ctx.prec
-        self.best = -spans.INFINITY  # some value is at least this
-        self.scale = arb(0)  # the size of the values, to which the precision refers
+        self.best = best  # some value is at least this
+        self.scale = abs(best) if best.is_finite() else arb(0)  # what the precision refers to
         self.noise = arb(0)  # the rounding in the best value
         self.heap: list[_Waiting] = []
         self.serial, self.blind, self.loose = count(), count(), 0
@@ -291,7 +291,10 @@ class _Search:
                     raise self.stalled(cell)
 
 
-def search(cover: Cover, bits: int, locates: bool) -> None:
-    """Until the supremum is known to about `bits` bits; with `locates`, its place too."""
+def search(cover: Cover, bits: int, locates: bool, best: arb = -spans.INFINITY) -> None:
+    """Until the supremum is known to about `bits` bits, or to be below `best`.
+
+    With `locates`, its place is sought too.
+    """
     with vast(cover.range):
-        _Search(cover, bits, locates).run()
+        _Search(cover, bits, locates, best).run()

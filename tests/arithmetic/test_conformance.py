@@ -49,6 +49,7 @@ from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.continuous import Continuous
 from exactbeta.arithmetic.model.numbers import Model, Scaled, side_of
+from exactbeta.arithmetic.model.plane import PlaneModels
 from exactbeta.arithmetic.mp.arithmetic import Mpmath
 from exactbeta.cover import rules
 from exactbeta.primitives.offset import collapsed
@@ -214,6 +215,33 @@ def closed_models(case, tally):
     for model in models_over(case, case.at, Continuous(MODEL_BITS[case.effort]), is_closed=True):
         for member, x in itertools.product(case.members(), case.points()):
             compare_model(case, tally, model, x, member.value(x))
+
+
+def plane_models(case, tally):
+    """x is a mean of the two variables, so all of their products take part."""
+    if case.is_whole:
+        return
+    ar, span = PlaneModels(MODEL_BITS[case.effort], 2 + 2 * case.effort), (case.low, case.high)
+    found = attempt(lambda: case.at(ar, (ar.along(0, span, True) + ar.along(1, span, True)) / 2))
+    for member, x in itertools.product(case.members(), case.inner_points() * is_given(found)):
+        t = (2 * x - case.low - case.high) / (case.high - case.low)
+        apart = (1 - abs(t)) / 2
+        value = plane_polynomial_at(found, t + apart, t - apart)
+        tally.compare(case, f"x = {x}", value, member.value(x))
+
+
+def plane_polynomial_at(model, s, t):
+    if isinstance(model, Scaled):
+        exponent = plane_polynomial_at(model.exponent, s, t)
+        return plane_polynomial_at(model.factor, s, t) * exponent.exp()
+    if not isinstance(model, Model):
+        return model
+    total = model.error * arb(0, 1)
+    for index, c in enumerate(model.poly.coeffs()):
+        degree, second = divmod(index, model.block.stride)
+        assert c.is_zero() or second <= degree
+        total += 0 if c.is_zero() else c * s ** (degree - second) * t**second
+    return total
 
 
 # Derivatives
@@ -439,6 +467,7 @@ COMPARISONS = [
     Comparison(Exact, closed_forms, 0.9, 2000, 900),
     Comparison(symbols.WithSymbols, forms_with_symbols, 0.8, 3000, 1400),
     Comparison(Models, models, 0.85, 4200, 2100),
+    Comparison(PlaneModels, plane_models, 0.7, 2000, 1000),
     Comparison(Continuous, closed_models, 0.8, 5200, 2600),
     Comparison(Continuous, proofs_of_continuity, 0.75, 1700, 900),
     Comparison(Continuous, proofs_of_continuous_slopes, 0.7, 1300, 700),

@@ -55,7 +55,7 @@ CASES = [
     (["eval", nested(8, "1/({})", "sum({}, {}=1..20)")], 3, HOUR),
     (["eval", nested(8, "log(1+{})", "expectation({}, {}~binomial(100,1/3))")], 3, HOUR),
     (["eval", nested(8, "sin({})", "max({}, {}=0..999)")], 3, HOUR),
-    (["eval", nested(2, "sin({})", "max({}, 0<={}<=1)")], 3, "a fixed range"),
+    (["eval", nested(2, "sin({})", "max({}, 0<={}<=1)")], 3, "along a curve"),
     (["eval", nested(2, "1/({})", "sum({}, {}=1..1e18)")], 3, ROUGH),
     (["eval", "sum(1/k, k=1..1e1000)"], 3, VAST),
     (["eval", "max(sin(x), 0<=x<=1e1000000)"], 3, VAST),

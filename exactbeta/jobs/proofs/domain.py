@@ -1,14 +1,15 @@
-"""The values that a claim is made for: grids, and one range that is covered with cells."""
+"""The values that a claim is made for: grids, and one or two ranges that are covered."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from flint import fmpq
 
-from exactbeta.expression.clauses import RELATIONS, Clause, is_endless
+from exactbeta.digits.decide import sign_of
+from exactbeta.expression.clauses import RELATIONS, Clause
 from exactbeta.expression.definitions import Definitions
 from exactbeta.expression.parser import Parser, check_bound
-from exactbeta.expression.terms import Term, substitute, variables
+from exactbeta.expression.terms import Term, bind, is_endless, operate, substitute, variables
 from exactbeta.expression.tokens import check_name
 from exactbeta.operators.ranges import End, Shape
 from exactbeta.running.grids import (
@@ -25,6 +26,8 @@ from exactbeta.support.errors import InputError, clip
 
 from .phrases import Phrase, formula, joined, phrase
 
+_LONGEST = fmpq(20_000)  # of a range that is taken value by value, beside one that is covered
+_TWO = "give at most two real or endless ranges; the other variables take grids"
 _MOST_ROWS = 10**6  # of the grids around a range; each is a proof of its own
 
 
@@ -67,6 +70,10 @@ def _is_infinite(clause: Clause) -> bool:
     return is_endless(clause.first) or is_endless(clause.last)
 
 
+def _is_vast(clause: Clause) -> bool:
+    return sign_of(bind(operate("-", operate("-", clause.last, clause.first), _LONGEST), {})) > 0
+
+
 def stated(clause: Clause) -> Phrase:
     """As in `n >= 1`, `k = 0..n` and `0 < p <= 1`."""
     name, first, last = clause[:3]
@@ -87,18 +94,10 @@ class Domain:
     def __init__(self, ranges: Grids, definitions: Definitions) -> None:
         self._given = [*_read(ranges, definitions)]
         self.names = [clause.variable if clause else grid.name for clause, grid in self._given]  # type: ignore[union-attr]
-        covered = [clause for clause, grid in self._given if clause and grid is None]
-        if len(covered) > 1:
-            raise InputError(
-                "give at most one real interval or endless range; the other variables take grids"
-            )
-        covered += [
-            clause for clause, _ in reversed(self._given) if clause and self._is_free(clause)
-        ]
-        self.clause = covered[0] if covered else None
+        self.covered = self._covered()
         self.grids: list[Grid] = []
-        self._following: list[Grid] = []  # whose values depend on the covered variable
-        moving = {self.clause.variable} if self.clause else set()
+        self._following: list[Grid] = []  # whose values depend on a covered variable
+        moving = {clause.variable for clause in self.covered}
         for _, grid in self._given:
             if grid is None or grid.name in moving:
                 continue
@@ -106,11 +105,26 @@ class Domain:
                 self.grids.append(grid)
                 continue
             if grid.has_range:
-                raise InputError(f"the ends of {clip(str(grid))} cannot use an unbounded variable")
+                raise InputError(
+                    f"the ends of {clip(str(grid))} cannot use an unbounded variable: {_TWO}"
+                )
             self._following.append(grid)
             moving.add(grid.name)
         if (count_rows(self.grids) or 0) > _MOST_ROWS:
             raise InputError(f"the grids of a proof must have at most {_MOST_ROWS} rows")
+
+    def _covered(self) -> list[Clause]:
+        """Those that cannot be grids, in order. Failing that, one that need not be."""
+        names = [clause.variable for clause, grid in self._given if clause and grid is None]
+        if len(names) > 2:
+            raise InputError(_TWO)
+        plain = [clause for clause, grid in self._given if clause and grid]
+        for clause in plain:
+            uses = {*variables(clause.first), *variables(clause.last)}
+            if len(names) < 2 and (uses & {*names} or (not uses and _is_vast(clause))):
+                names.append(clause.variable)
+        names = names or [clause.variable for clause in plain if self._is_free(clause)][-1:]
+        return [clause for clause, _ in self._given if clause and clause.variable in names]
 
     def _is_free(self, clause: Clause) -> bool:
         """Whether no other range has ends that depend on this one."""
@@ -126,8 +140,8 @@ class Domain:
     def check(self, claims: Sequence[Term]) -> None:
         """Each variable must be used, and each range must have one plain meaning."""
         terms = [*claims, *(x for _, grid in self._given if grid for x in grid.terms)]
-        if self.clause is not None:
-            terms += [self.clause.first, self.clause.last, self.clause.step or fmpq(1)]
+        for covered in self.covered:
+            terms += [covered.first, covered.last, covered.step or fmpq(1)]
         for name in {*self.names} - {name for term in terms for name in variables(term)}:
             raise InputError(f"the claim does not use the variable '{name}'")
         for clause, grid in self._given:
@@ -138,7 +152,7 @@ class Domain:
                 clause.check_meaning(*claims)
 
     def cases(self) -> Iterator[dict[str, Term]]:
-        """Values for all but the covered variable, which some of them may use."""
+        """Values for all but the covered variables, which some of them may use."""
         for values in combinations(self.grids, {}):
             for terms in product(*(grid.terms for grid in self._following)):
                 case = dict(values)
@@ -147,11 +161,11 @@ class Domain:
                 yield case
 
     def _kind(self, clause: Clause) -> str:
-        """The ends of the covered range are tested for being whole. A grid's may be anything."""
+        """The ends of a covered range are tested for being whole. A grid's may be anything."""
         if not clause.shape.is_whole:
             return "real "
         starts_whole = type(clause.first) is fmpq and clause.first.q == 1
-        is_whole = clause.step in (None, 1) and (starts_whole or clause is self.clause)
+        is_whole = clause.step in (None, 1) and (starts_whole or clause in self.covered)
         return "whole " if is_whole else ""
 
     def stated(self) -> Phrase:

@@ -1,5 +1,6 @@
 """One inequality, with at most one variable left: what is found of it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,22 +34,23 @@ from .phrases import Phrase, phrase
 PROVED, FALSE, UNDECIDED = "proved", "false", "undecided"
 _END_BITS = 4096  # of an irrational end: more than the narrowest cell beside it needs
 _BITS_PER_DIGIT, _MOST_DIGITS = 4, 30  # a decimal is tried only if it is shorter than the fraction
-_BITS = 128  # at which a proof starts
+START_BITS = 128  # at which a proof starts
 
 
 class Link(NamedTuple):
     stated: Phrase
     gap: Term  # the larger side less the smaller
     is_strict: bool
+    unfolded: tuple[Term, Clause] | None = None  # the same with an extreme's variable left free
 
-    def holds(self, **values: Term) -> bool:
+    def holds(self, /, **values: Term) -> bool:
         return sign_of(bind(self.gap, values)) >= self.is_strict
 
 
 class Finding(NamedTuple):
     verdict: str
     lines: list[Phrase]
-    place: Term | None = None  # of a counterexample
+    point: dict[str, Term] | None = None  # a counterexample
     is_least: bool = False  # whether the claim is proved for every member before that
 
 
@@ -59,7 +61,7 @@ def at_a_point(link: Link) -> Finding:
         return Finding(UNDECIDED, [phrase(f"It is open: {reason_of(error)}.")])
 
 
-def _range(clause: Clause) -> tuple[Range, Forms] | None:
+def range_of(clause: Clause) -> tuple[Range, Forms] | None:
     """With the closed forms of its ends. None if it is empty."""
     terms = [as_rational(end) for end in (clause.first, clause.last)]
     with scope(_END_BITS):
@@ -90,7 +92,7 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
     if clause.step not in (None, 1):
         gap = bind(gap, {clause.variable: clause.at_index(clause.variable)})
         counted = clause.by_index()
-    if (found := _range(counted)) is None:
+    if (found := range_of(counted)) is None:
         return None
     over, known = found
 
@@ -101,7 +103,7 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
         term = place if type(place) is fmpq else end
         return term if counted is clause else as_rational(bind(clause.at_index(term), {}))
 
-    with scope(_BITS):
+    with scope(START_BITS):
         cover = Cover(Curve(body_in(gap, clause.variable), (), known), over)
         obstacles = settle(cover, link.is_strict)
         holds, cell = sign_over(cover, link.is_strict)
@@ -121,7 +123,7 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
     with suppress(Refused):
         if link.holds(**{clause.variable: place}):
             return Finding(UNDECIDED, [phrase(f"{reason_of(bug('a value contradicts a bound'))}.")])
-    return Finding(FALSE, lines, place, is_least)
+    return Finding(FALSE, lines, {clause.variable: place}, is_least)
 
 
 def _before(cover: Cover, cell: Cell) -> list[Cell]:
@@ -129,12 +131,17 @@ def _before(cover: Cover, cell: Cell) -> list[Cell]:
     return cells[: cells.index(cell)]
 
 
-def _shortest_failure(link: Link, name: str, place: fmpq, over: Range) -> fmpq:
-    """A long counterexample is rounded to as few digits as still fail."""
+def shortened(place: fmpq) -> Iterator[fmpq]:
+    """Rounded to one digit, then two, and so on while that is shorter."""
     for digits in range(1, min(place.height_bits() // _BITS_PER_DIGIT, _MOST_DIGITS)):
         lattice = Lattice(10, digits)
         short = lattice.value(lattice.round_exact(place))
         assert type(short) is fmpq
+        yield short
+
+
+def _shortest_failure(link: Link, name: str, place: fmpq, over: Range) -> fmpq:
+    for short in shortened(place):
         with suppress(Refused, DomainError), scope(_END_BITS):
             is_inside = less(over.first, short) is YES and less(short, over.last) is YES
             if is_inside and not link.holds(**{name: short}):

@@ -1,15 +1,17 @@
-"""`prove`: an inequality over grids, and over one range of real or whole numbers."""
+"""`prove`: an inequality over grids, and over one or two ranges of real or whole numbers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from flint import fmpq
 
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression import printer
-from exactbeta.expression.clauses import Chain, Clause
+from exactbeta.expression.clauses import Chain, Clause, opened_extreme
 from exactbeta.expression.definitions import Definitions, definitions_of
 from exactbeta.expression.parser import Parser, check_bound
+from exactbeta.expression.sheets import finite
 from exactbeta.expression.terms import Term, bind, operate, substitute, variables
 from exactbeta.running.calculator import within
 from exactbeta.running.grids import Grids, assignments
@@ -84,36 +86,78 @@ def _claim(text: str, names: Sequence[str], definitions: Definitions) -> Chain:
     return chain
 
 
+def _unfolded(small: Term, large: Term, is_strict: bool) -> tuple[Term, Clause] | None:
+    """A largest value is at most something if each value is. It is less only if it is attained."""
+    for side, name in (small, "max"), (large, "min"):
+        if (found := opened_extreme(side, name)) is not None:
+            body, clause = found
+            if clause.shape.is_whole or not is_strict:
+                return operate("-", *((large, body) if side is small else (body, small))), clause
+    return None
+
+
 def _links(chain: Chain) -> Iterator[Link]:
     for index, pair in enumerate(pairwise(chain.sides)):
         relation = chain.relations[index]
         small, large = pair if relation[0] == "<" else pair[::-1]
         stated = _stated(Chain([*pair], chain.texts[index : index + 2], [relation]))
-        yield Link(stated, operate("-", large, small), is_strict=len(relation) == 1)
+        is_strict = len(relation) == 1
+        yield Link(
+            stated, operate("-", large, small), is_strict, _unfolded(small, large, is_strict)
+        )
+
+
+def _with_values(clause: Clause, values: Mapping[str, Term]) -> Clause:
+    step = None if clause.step is None else bind(clause.step, values)
+    return clause._replace(
+        first=bind(clause.first, values), last=bind(clause.last, values), step=step
+    )
+
+
+def _in_two(link: Link, outer: Clause, inner: Clause) -> Finding | None:
+    from .planes import over_plane  # which takes long to load
+
+    return over_plane(link, outer, inner)
+
+
+def _has_room(link: Link, outer: Clause, inner: Clause) -> bool:
+    """Whether an extreme's range is never empty; and for a strict claim, never endless."""
+    length = operate("-", inner.last, inner.first)
+    length = finite(length, "a length") if link.is_strict else length
+    with suppress(DomainError):
+        found = over_range(Link(link.stated, length, not inner.shape.is_closed), outer)
+        return found is not None and found.verdict == PROVED
+    return False
+
+
+def _finding(link: Link, clauses: Sequence[Clause], values: Mapping[str, Term]) -> Finding | None:
+    if len(clauses) == 1 and link.unfolded is not None:
+        gap, inner = link.unfolded
+        inner = _with_values(inner, values)
+        if _has_room(link, clauses[0], inner):
+            gap = bind(gap, {**values, inner.variable: inner.variable})
+            return _in_two(link._replace(gap=gap), clauses[0], inner)
+    link = link._replace(gap=bind(link.gap, values))
+    if not clauses:
+        return at_a_point(link)
+    return _in_two(link, *clauses) if clauses[1:] else over_range(link, *clauses)
 
 
 def _findings(
-    links: Sequence[Link], clause: Clause | None, values: Mapping[str, Term]
+    links: Sequence[Link], covered: Sequence[Clause], values: Mapping[str, Term]
 ) -> Iterator[tuple[Link, Finding]]:
-    """A link after a false one is searched only below its counterexample."""
-    if clause is not None:
-        ends = (
-            None if x is None else bind(x, values) for x in (clause.first, clause.last, clause.step)
-        )
-        first, last, step = ends
-        assert first is not None and last is not None
-        clause = clause._replace(first=first, last=last, step=step)
-        values = {**values, clause.variable: clause.variable}
+    """Over whole numbers, a link after a false one is searched only below its counterexample."""
+    values = {**values, **{clause.variable: clause.variable for clause in covered}}
+    clauses = [_with_values(clause, values) for clause in covered]
     for link in links:
-        link = link._replace(gap=bind(link.gap, values))
-        finding = at_a_point(link) if clause is None else over_range(link, clause)
-        if finding is None:
+        if (finding := _finding(link, clauses, values)) is None:
             return
         yield link, finding
         if finding.verdict == FALSE:
-            if clause is None or finding.place is None or not clause.shape.is_whole:
+            if not (finding.point and len(finding.point) == 1 and clauses[0].shape.is_whole):
                 return
-            clause = clause._replace(last=operate("-", finding.place, clause.step or fmpq(1)))
+            [clause], [place] = clauses, finding.point.values()
+            clauses = [clause._replace(last=operate("-", place, clause.step or fmpq(1)))]
 
 
 def _named(values: Mapping[str, Term]) -> Phrase:
@@ -140,13 +184,13 @@ def _refuted(
 ) -> Proof:
     link, finding = [pair for pair in findings if pair[1].verdict == FALSE][-1]
     values, order = dict(case), ""
-    if domain.clause is not None and finding.place is not None:
-        at = {domain.clause.variable: finding.place}
+    if (at := finding.point) is not None:
         values = {name: as_rational(bind(substitute(x, at), {})) for name, x in case.items()} | at
-        if domain.clause.shape.is_whole:
+        clause = domain.covered[0]
+        if len(at) == 1 and clause.shape.is_whole:
             is_least = finding.is_least and all(x.verdict != UNDECIDED for _, x in findings)
-            which = "least" if domain.clause.step in (None, 1) else "first"
-            least = f", the {which} such {domain.clause.variable}"
+            which = "least" if clause.step in (None, 1) else "first"
+            least = f", the {which} such {clause.variable}"
             others = [name for name in case if not variables(case[name])]
             least += f" for this {' and '.join(others)}" if others else ""
             order = least if is_least else ", and may fail before it"
@@ -170,7 +214,7 @@ def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
     counts = dict.fromkeys(accounts, 0)
     for case in domain.cases():
         try:
-            findings = [*_findings(links, domain.clause, case)]
+            findings = [*_findings(links, domain.covered, case)]
         except DomainError as error:
             place = _named(case)(domain.names).text
             raise (located(error, f"at {place}") if case else error) from None

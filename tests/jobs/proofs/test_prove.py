@@ -80,6 +80,8 @@ ONE_BOUND_EACH = [
     "expected_code_length(n,1/3,1/50,3)",
     "expected_regret(n,1/2)",
     "exp(minimax_regret(n))",
+    "(1-14/n)^(-7/2)",
+    "log(1-14/n)",
 ]
 
 
@@ -91,6 +93,21 @@ def test_each_remainder_holds_and_is_needed(text):
         for x in residual_over_bound(text, depth, 10**4 if "minimax" in text else 70)
     ]
     assert any(share > 1e-9 for share in shares)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "expected_code_length(n,3/n,1/50,3)",
+        "expected_regret(n,1/(2*n))",
+        "expected_regret(n,1/sqrt(n))",
+        "expectation(xlogy(k,k), k~poisson(n))",
+        "expectation(sqrt(k+2)+1e40*max(0,3-k), k~poisson(n/4))",
+        "expectation(log(k+1), k~poisson(2+9/n))",
+    ],
+)
+def test_the_remainder_of_a_mean_whose_rate_moves(text):
+    assert any(share > 1e-40 for share in residual_over_bound(text, 2, 400))
 
 
 def random_expression(draw, depth):
@@ -178,8 +195,7 @@ def test_verdicts(claim, ranges, verdict, counterexample):
     ("args", "words"),
     [
         ("n+1 n=1..inf", "must be like A <= B"),
-        ("n<m n=1..inf m=1..inf", "at most one"),
-        ("n<x n=1..inf 0<=x<=1", "at most one"),
+        ("n<m+x n=1..inf m=1..inf x>0", "at most two"),
         ("x<1 0<x>1", "0<=x<=1"),
         ("n>0 n=1/2..inf", "cannot start or end at"),
         ("1/(n-1e20)^2>0 n=1..inf", "n = 1e20"),

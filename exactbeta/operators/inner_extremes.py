@@ -1,0 +1,70 @@
+"""The range of a largest value whose arguments move along a block.
+
+It is at least the function at any one place, and at most the largest value for balls that hold
+the arguments. The first bound is sharp, which is what a least of largest values needs.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import arb, ctx
+
+from exactbeta.arithmetic.model import spans
+from exactbeta.arithmetic.model.arithmetic import Models
+from exactbeta.arithmetic.model.continuous import Continuous
+from exactbeta.cover import folds
+from exactbeta.cover.cells import Cover
+from exactbeta.cover.curve import Curve
+from exactbeta.cover.rules import scalar
+from exactbeta.kernels.balls import ONE, ZERO
+from exactbeta.primitives.body import Body, Fixed
+from exactbeta.primitives.protocol import Arithmetic
+from exactbeta.steering import cuts
+from exactbeta.steering.budgets import ROUGH_BITS
+from exactbeta.steering.search import search
+from exactbeta.support.errors import NoModel, Unresolved
+
+from .ranges import End, Shape
+
+
+def _anchored(body: Body, shape: Shape) -> Body:
+    """Of the share of the way, or of the distance from the one end. It takes the ends first."""
+    has_first, has_last = (end is not End.ENDLESS for end in shape[1:])
+
+    def fix(outer: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured)
+        if has_first and has_last:
+            return lambda inner, u: function(inner, (last - first) * u + first)
+        return lambda inner, u: function(inner, (first if has_first else last) + u)
+
+    return Body(fix, body.variable, ("anchored", body.key))
+
+
+def _searched(body: Body, shape: Shape, args: Sequence[Any], bits: int) -> Cover:
+    cover = Cover(Curve(body, args[2:]), shape.between(*args[:2]))
+    search(cover, bits, False)
+    return cover
+
+
+def _best_place(cover: Cover) -> Any:
+    """Some member of the range. A better one only gives a better bound."""
+    known = ((arb(cell.fact.span[0]).lower(), cell) for cell in cover if cell.fact is not None)
+    return cuts.member(max(known, key=lambda pair: pair[0])[1])
+
+
+def ranged(ar: Models, body: Body, shape: Shape, *args: Any) -> Any:
+    if isinstance(ar, Continuous):
+        raise NoModel("not decided: an extreme over a long range is not known to be continuous")
+    if any(map(ar.varies, args[:2])):
+        is_finite = End.ENDLESS not in shape[1:]
+        return ranged(ar, _anchored(body, shape), shape, ZERO, ONE if is_finite else ZERO, *args)
+    hulls = [ar.hull(x) if ar.varies(x) else x for x in args]
+    if not all(x.is_finite() for x in hulls if type(x) is arb):
+        raise Unresolved("its parameters have no bound")
+    top = scalar(folds.supremum(_searched(body, shape, hulls, ROUGH_BITS)))
+    middles = [x.mid().fmpq() if ar.varies(y) else x for x, y in zip(hulls, args, strict=True)]
+    place = _best_place(_searched(body, shape, middles, ctx.prec))
+    at_place = body.fix(ar, *args[2:])(ar, place)
+    if spans.is_infinite(top):
+        raise Unresolved("it may be infinite")
+    return ar.ranging((ar.span(at_place)[0], spans.above(top)))
