@@ -12,13 +12,14 @@ SHIPPED = ROOT / "tables"
 
 
 # The second engine has no searches, and these sums are too long for it.
-SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv"]
+SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv", "uniform.csv"]
 
 
 LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance.csv"]
 
 
 SLOW_IN_MPMATH = [
+    "boundary_layer.csv",
     "minimax_regret.csv",
     "posterior_quantiles.csv",
     "redundancy.csv",
@@ -60,7 +61,7 @@ def test_the_index_has_a_section_for_each_table():
 def test_the_shipped_tables_verify(cli):
     """The searches are slow, and building the tables repeats them."""
     result = cli("verify", *(path for path in SHIPPED.rglob("*.csv") if path.name not in SEARCHED))
-    assert (result.status, result.out.count(": ok, ")) == (0, 15 + len(LONG) - len(SEARCHED))
+    assert (result.status, result.out.count(": ok, ")) == (0, 16 + len(LONG) - len(SEARCHED))
 
 
 @pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)
