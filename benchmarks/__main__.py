@@ -12,6 +12,7 @@ SECTIONS = {
     "sweep": "10,000 seeded tails and quantiles over all shapes",
     "symbolic": "closed forms beside SymPy",
     "expansions": "expansions beside SymPy, and proofs",
+    "theorems": "proofs and extremes in two variables",
     "golden": "golden values beside the usual mpmath recipe",
     "wide": "every quantity, through the API and through table",
     "forms": "every form of the language, through Python and the command",
