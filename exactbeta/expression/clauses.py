@@ -61,6 +61,10 @@ class Clause(NamedTuple):
         last = steps if is_endless(self.last) else _node("floor", steps)
         return Clause(self.variable, fmpq(0), last, self.shape, fmpq(1))
 
+    def index_of(self, value: Term) -> Term:
+        assert self.step is not None
+        return _node("/", _node("-", value, self.first), self.step)
+
     def at_index(self, index: Term) -> Term:
         assert self.step is not None
         return _node("+", self.first, _node("*", self.step, index))

@@ -12,6 +12,8 @@ from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
 
+from .ranges import End, Shape
+
 
 def body_of(formula: Formula, variable: str = "k") -> Body:
     """From `formula(ar, k, *captured)`."""
@@ -41,6 +43,23 @@ def differences(body: Body, order: int = 1) -> Body:
         return sum(terms, function(ar, k + order))
 
     return mapped(body, ("differences", order), difference) if order else body
+
+
+def anchored(body: Body, shape: Shape, is_density: bool = False) -> Body:
+    """Of the share of the way, or of the distance from the one end. It takes the ends first.
+
+    A density is scaled so that it keeps its integral.
+    """
+    has_first, has_last = (end is not End.ENDLESS for end in shape[1:])
+
+    def fix(outer: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Fixed:
+        function = body.fix(outer, *captured)
+        if not (has_first and has_last):
+            return lambda inner, u: function(inner, (first if has_first else last) + u)
+        scale = last - first if is_density else 1
+        return lambda inner, u: function(inner, (last - first) * u + first) * scale
+
+    return Body(fix, body.variable, ("anchored", is_density, body.key))
 
 
 class Operator(Primitive):

@@ -17,27 +17,14 @@ from exactbeta.cover.cells import Cover
 from exactbeta.cover.curve import Curve
 from exactbeta.cover.rules import scalar
 from exactbeta.kernels.balls import ONE, ZERO
-from exactbeta.primitives.body import Body, Fixed
-from exactbeta.primitives.protocol import Arithmetic
+from exactbeta.primitives.body import Body
 from exactbeta.steering import cuts
 from exactbeta.steering.budgets import ROUGH_BITS
 from exactbeta.steering.search import search
 from exactbeta.support.errors import NoModel, Unresolved
 
+from .body import anchored
 from .ranges import End, Shape
-
-
-def _anchored(body: Body, shape: Shape) -> Body:
-    """Of the share of the way, or of the distance from the one end. It takes the ends first."""
-    has_first, has_last = (end is not End.ENDLESS for end in shape[1:])
-
-    def fix(outer: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Fixed:
-        function = body.fix(outer, *captured)
-        if has_first and has_last:
-            return lambda inner, u: function(inner, (last - first) * u + first)
-        return lambda inner, u: function(inner, (first if has_first else last) + u)
-
-    return Body(fix, body.variable, ("anchored", body.key))
 
 
 def _searched(body: Body, shape: Shape, args: Sequence[Any], bits: int) -> Cover:
@@ -57,7 +44,7 @@ def ranged(ar: Models, body: Body, shape: Shape, *args: Any) -> Any:
         raise NoModel("not decided: an extreme over a long range is not known to be continuous")
     if any(map(ar.varies, args[:2])):
         is_finite = End.ENDLESS not in shape[1:]
-        return ranged(ar, _anchored(body, shape), shape, ZERO, ONE if is_finite else ZERO, *args)
+        return ranged(ar, anchored(body, shape), shape, ZERO, ONE if is_finite else ZERO, *args)
     hulls = [ar.hull(x) if ar.varies(x) else x for x in args]
     if not all(x.is_finite() for x in hulls if type(x) is arb):
         raise Unresolved("its parameters have no bound")

@@ -9,13 +9,13 @@ from flint import arb, ctx
 
 from exactbeta.arithmetic.dual import Dual, no_derivative
 from exactbeta.kernels.balls import magnitude
-from exactbeta.primitives.body import Body, Fixed
+from exactbeta.primitives.body import Body
 from exactbeta.primitives.offset import Enclosure, collapsed
-from exactbeta.primitives.protocol import Arithmetic, Infinity
+from exactbeta.primitives.protocol import Infinity
 from exactbeta.support.errors import Refused, Unresolved
 from exactbeta.support.work import extra_bits
 
-from .body import Operator, moving, widened
+from .body import Operator, anchored, moving, widened
 from .ranges import End, Shape
 
 if TYPE_CHECKING:
@@ -160,24 +160,15 @@ class Total(Operator, ABC):
 
     def _anchored(self, ar: "Models", args: Sequence[Any]) -> tuple[Self, list[Any]]:
         """The same total over a range that does not move. Its body takes the old ends first."""
-        has_first, has_last = (end is not End.ENDLESS for end in self.shape[1:])
-
-        def fix(outer: Arithmetic[Any], first: Any, last: Any, *captured: Any) -> Fixed:
-            function = self.body.fix(outer, *captured)
-            if has_first and has_last:
-                return lambda inner, u: function(inner, (last - first) * u + first) * (last - first)
-            return lambda inner, u: function(inner, (first if has_first else last) + u)
-
-        body = Body(fix, self.body.variable, ("anchored", self.body.key))
+        body = anchored(self.body, self.shape, is_density=True)
         nearby = tuple(index + 2 for index in self.nearby)
-        ends = ar.integer(0), ar.integer(int(has_first and has_last))
+        ends = ar.integer(0), ar.integer(int(End.ENDLESS not in self.shape[1:]))
         return self._changed(body=body, nearby=nearby, known=()), [*ends, *args]
 
     def _model(self, ar: "Models", *args: Any) -> Any:
-
         if any(map(ar.varies, args[:2])):
-            anchored, values = self._anchored(ar, args)
-            return Total._model(anchored, ar, *values)
+            fixed, values = self._anchored(ar, args)
+            return Total._model(fixed, ar, *values)
         with extra_bits(max(_CHECK_BITS - ctx.prec, 0)):
             balls = [widened(ar.hull(x)) if ar.varies(x) else x for x in args]
             if not all(arb(collapsed(x)).is_finite() for x in balls):

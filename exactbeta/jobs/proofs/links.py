@@ -104,7 +104,10 @@ def over_range(link: Link, clause: Clause) -> Finding | None:
         return term if counted is clause else as_rational(bind(clause.at_index(term), {}))
 
     with scope(START_BITS):
-        cover = Cover(Curve(body_in(gap, clause.variable), (), known), over)
+        body = body_in(gap, clause.variable)
+        if counted is not clause:  # as a message must name it
+            body = body._replace(variable=printer.text(clause.index_of(clause.variable), 60))
+        cover = Cover(Curve(body, (), known), over)
         obstacles = settle(cover, link.is_strict)
         holds, cell = sign_over(cover, link.is_strict)
         places = Places(clause.variable, term_of, None if counted is clause else clause.step)

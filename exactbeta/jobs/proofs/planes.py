@@ -18,7 +18,7 @@ from exactbeta.steering import cuts
 from exactbeta.steering.plane.lines import plane_of
 from exactbeta.steering.plane.signs import Settling
 from exactbeta.steering.plane.spot_checks import spot_check
-from exactbeta.support.errors import DomainError, Refused
+from exactbeta.support.errors import DomainError, Refused, located
 from exactbeta.support.work import scope
 
 from .links import FALSE, PROVED, START_BITS, UNDECIDED, Finding, Link, range_of, shortened
@@ -90,11 +90,13 @@ def _unstepped(link: Link, outer: Clause, inner: Clause) -> Finding | None:
     if clause is outer:
         first, last = (substitute(end, {name: value}) for end in (inner.first, inner.last))
         step = None if inner.step is None else substitute(inner.step, {name: value})
-        found = over_plane(
-            link, outer.by_index(), inner._replace(first=first, last=last, step=step)
-        )
+        outer, inner = outer.by_index(), inner._replace(first=first, last=last, step=step)
     else:
-        found = over_plane(link, outer, inner.by_index())
+        inner = inner.by_index()
+    try:
+        found = over_plane(link, outer, inner)
+    except DomainError as error:
+        raise located(error, f"with {name} as its number of steps from the first end") from None
     if found is None:
         return None
     if found.point:

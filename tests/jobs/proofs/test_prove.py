@@ -199,6 +199,8 @@ def test_verdicts(claim, ranges, verdict, counterexample):
         ("x<1 0<x>1", "0<=x<=1"),
         ("n>0 n=1/2..inf", "cannot start or end at"),
         ("1/(n-1e20)^2>0 n=1..inf", "n = 1e20"),
+        ("1/(k-6)<5 k=2..inf:2", "at (k-2)/2 = 2"),
+        ("1/(k-6)<5+x 0<x<1 k=2..inf:2", "with k as its number of steps"),
         ("n>0 n=1..inf p=1", "does not use the variable 'p'"),
     ],
 )
