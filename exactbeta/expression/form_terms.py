@@ -29,7 +29,7 @@ from exactbeta.support.errors import NoClosedForm
 from . import printer
 from .binders import Binder
 from .evaluation import evaluate
-from .terms import Node, Term
+from .terms import Node, Term, bind, fold, variables
 
 Factors = list[tuple[Term, mpq]]  # bases and their exponents
 Product = tuple[mpq, Factors]
@@ -59,9 +59,23 @@ class Kept(Quoted):
         return isinstance(other, Kept) and self.key == other.key
 
 
+def _spelling(binder: Binder) -> Hashable:
+    """The same for bodies such as k+1/2 and 0.5+k. Constants are folded, and put second."""
+
+    def combine(call: Node, args: list[Term]) -> Term:
+        is_free = call.function in (FUNCTIONS["+"], FUNCTIONS["*"])
+        swaps = is_free and type(args[0]) is fmpq
+        return Node(call.function, args[::-1] if swaps else args)
+
+    folded = bind(binder.body, {name: name for name in variables(binder.body)})
+    body = fold(folded, lambda leaf: leaf, combine)
+    same = Binder(binder.name, binder.kind.clause, binder.variable, body, binder.outer)
+    return binder.kind.clause, same.as_body.key
+
+
 def kept(function: Function, args: Sequence[Value | Infinity]) -> Form:
     """function(*args) as one atom, which cancels against an equal call."""
-    what = (function.kind.clause, function.as_body.key) if isinstance(function, Binder) else None
+    what = _spelling(function) if isinstance(function, Binder) else None
     values = [str(x) if isinstance(x, Infinity) else x for x in args]
     forms = [x for x in args if isinstance(x, Form)]
     used = {(x.name, x.kind) for form in forms for x in symbols_in(form)}

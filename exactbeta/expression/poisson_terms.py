@@ -10,9 +10,10 @@ from exactbeta.arithmetic.exact.arithmetic import Exact
 from exactbeta.arithmetic.exact.forms import Atom, Form, Value, evaluate_form, to_flint
 from exactbeta.means.boundary_layer import SummandSlope
 from exactbeta.operators.poisson_slopes import PoissonSlope
+from exactbeta.operators.separated import COUNT, Coefficient
 
 from .binders import OWN, POISSON_CLAUSE, Binder
-from .form_terms import atoms_in, can_write, kept, node
+from .form_terms import atoms_in, can_write, form_term, kept, node
 from .terms import Term, operate, substitute
 
 
@@ -46,12 +47,24 @@ def _of_a_summand(order: int, m: Value, *a: Value) -> Form:
     return kept(binder, [m] if is_number else [m, *a])
 
 
+def _of_a_coefficient(source: Coefficient, slope: PoissonSlope) -> Binder:
+    names = tuple(x.name for x in source.symbols)
+    term, outer = form_term(source.form), {name: f"{OWN}{i}" for i, name in enumerate(names)}
+    body = _difference(
+        slope.order,
+        lambda step: substitute(term, outer | {COUNT.name: _moved(step + source.shift)}),
+    )
+    return Binder("expectation", POISSON_CLAUSE, slope.body.variable, body, names)
+
+
 def _quoted(factor: Atom) -> Form | None:
     slope = factor.primitive
     if not (isinstance(slope, PoissonSlope) and all(map(can_write, factor.args))):
         return None
     if isinstance(slope, SummandSlope):
         return _of_a_summand(slope.order, *factor.args)
+    if isinstance(source := slope.body.source, Coefficient):
+        return kept(_of_a_coefficient(source, slope), factor.args)
     if not isinstance(typed := slope.body.source, Binder):
         return None
     body = _difference(slope.order, lambda step: substitute(typed.body, {OWN: _moved(step)}))

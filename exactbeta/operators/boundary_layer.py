@@ -35,9 +35,10 @@ def layer_mean(
     *captured: Any,
     remainder: Callable[[int], arb] | None = None,
 ) -> Any:
-    """After `count` terms, what is left is at most `remainder(count)` (np)^2/n^count."""
-    if any(map(ar.varies, captured)):
-        raise NoExpansion("where the rate falls with n, the terms of a mean may not depend on n")
+    """After `count` terms, what is left is at most `remainder(count)` (np)^2/n^count.
+
+    The body's arguments are constants.
+    """
     if ar.start and remainder is None:
         raise NoExpansion("no explicit bound is known on the remainder of this mean")
     poisson.check_growth(ar.exact, captured)

@@ -74,7 +74,8 @@ def _is_tame_power(factor: Atom, exponent: Exponent, is_solid: bool) -> bool:
     return not is_solid and primitive in (SIN, COS, ATAN, ASIN)
 
 
-def _check_growth(ar: Asymptotic, body: Body, count: Series, captured: tuple[Any, ...]) -> None:
+def tame_form(ar: Asymptotic, body: Body, count: Series, captured: tuple[Any, ...]) -> Value:
+    """The terms at the inner counts, once no term is found to pass a power of n."""
     slope, offset = (count.terms.get(power, ZERO) for power in ((ONE, ZERO), FLAT))
     inputs = [ar.lifted(x) for x in (count, *captured)]
     if any(x.rest or x.scale for x in inputs) or count.terms.keys() - {(ONE, ZERO), FLAT}:
@@ -92,12 +93,14 @@ def _check_growth(ar: Asymptotic, body: Body, count: Series, captured: tuple[Any
         )
     if not is_tame:
         raise NoExpansion("its terms are not known to stay below a power of n at every count")
+    form: Value = inside
+    return form
 
 
 def centred_mean(ar: Asymptotic, body: Body, count: Series, p: Value, *captured: Any) -> Series:
     if ar.start or ar.is_centred:
         raise NoExpansion("no explicit bound is known on the remainder of this mean")
-    _check_growth(ar, body, count, captured)
+    tame_form(ar, body, count, captured)
     ar.is_centred = True
     try:
         spread = Series(ar, {(HALF, ZERO): _DEVIATION})

@@ -34,7 +34,7 @@ from .laws import Law
 _HIGHEST_DEGREE = 200  # of a polynomial whose mean is worth writing out
 
 
-def _split(value: Value, variable: Symbol) -> Iterator[tuple[Value, dict[Atom, mpq]]]:
+def split(value: Value, variable: Symbol) -> Iterator[tuple[Value, dict[Atom, mpq]]]:
     """Each term, as what is free of the variable and the powers of the atoms that hold it."""
     if isinstance(value, Infinity):
         raise NoClosedForm
@@ -60,7 +60,7 @@ def _raw_moment(degree: int, law: Law, parameters: tuple[Value, ...]) -> Value:
 def under_count(function: Callable[[Value], Value], law: Law, *parameters: Value) -> Value | None:
     variable, parts = Symbol("#count", REAL), []
     with suppress(Refused, DomainError):
-        for c, powers in _split(function(atom(variable)), variable):
+        for c, powers in split(function(atom(variable)), variable):
             degree = powers.pop(Atom(variable), ZERO)
             if powers or degree.denominator != 1 or not 0 <= degree <= _HIGHEST_DEGREE:
                 return None
@@ -86,7 +86,7 @@ def under_beta(ar: Exact, function: Callable[[Value], Value], a: Value, b: Value
     variable, parts = Symbol("#rate", RATE), list[Value]()
     x = atom(variable)
     with suppress(Refused, DomainError):
-        for c, powers in _split(function(x), variable):
+        for c, powers in split(function(x), variable):
             (i, left), (j, right) = (_taken(ar, powers, side) for side in (x, 1 - x))  # type: ignore[arg-type]
             if powers or {left, right} - {ZERO, ONE} or (left and right):
                 return None

@@ -176,6 +176,7 @@ class _Sum(Operator):
         from .boundary_layer import layer_mean
         from .centred import centred_mean
         from .poisson_slopes import PoissonSlope
+        from .separated import separated_mean
 
         first, last = self._ends(ar, args)
         if (
@@ -191,6 +192,8 @@ class _Sum(Operator):
             return centred_mean(ar, self.body, *args)
         if (last * args[1]).grows():
             raise NoExpansion("its rate moves, and its mean count has no bound")
+        if any(map(ar.varies, args[2:])):
+            return separated_mean(ar, self.body, *args)
         return layer_mean(ar, PoissonSlope(self.body, 0), *args)
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:

@@ -17,7 +17,7 @@ class Body(NamedTuple):
     variable: str  # for messages
     key: Hashable  # the same for bodies that are the same function
     sheet: "Sheet | None" = None  # if it is itself an extreme: that, as the function to maximize
-    source: object = None  # the binder that it was typed in, by which a formula can quote it
+    source: object = None  # what it was made from, by which a formula can quote it
 
 
 class Sheet(NamedTuple):

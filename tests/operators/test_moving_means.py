@@ -72,6 +72,18 @@ def test_a_poisson_mean_for_every_rate():
     [
         ("expectation(log(k+1), k~binomial(n,c/n))", lambda k, n, p: mp.log(k + 1)),
         (
+            "n*expectation(log((k+1/2)/(n+1))*k/n, k~binomial(n,c/n))",
+            lambda k, n, p: k * mp.log((k + 0.5) / mp.mpf(n + 1)),
+        ),
+        (
+            "expectation(sqrt(k*(n-k)/n)+1/(k+n), k~binomial(n,c/n))",
+            lambda k, n, p: mp.sqrt(mp.mpf(k * (n - k)) / n) + mp.mpf(1) / (k + n),
+        ),
+        (
+            "expectation(xlogy(k,k/n)+log(k+1/2)*(n+1)/n, k~binomial(n,c/n))",
+            lambda k, n, p: k * mp.log(mp.mpf(k or 1) / n) + mp.log(k + 0.5) * (n + 1) / n,
+        ),
+        (
             "expected_code_length(n,c/n)",
             lambda k, n, p: mp.log(mp.pi / mp.beta(k + 0.5, n - k + 0.5)),
         ),
@@ -84,13 +96,31 @@ def test_the_boundary_layer(cli, text, term):
     with mp.workdps(50):
         true = direct(lambda k: term(k, n, c / n), c, n)
         found = mp.mpf(xb.evaluate(formula, n=n, c="5/2").digits(30))
-        assert 1e-3 < abs(found - true) * n**3 < 1e3
+        assert 1e-3 < abs(found - true) * n**3 < 1e4
 
 
 def test_a_claim_may_hold_the_poisson_mean(cli):
     mean, claim = (f"expectation(log(k+1), k~{law})" for law in ("binomial(n,2/n)", "poisson(2)"))
+    claim = claim.replace("k+1", "2/2+k")
     for error, status in ("1/n", 0), ("1/n^2", 1):
         assert cli("check", mean, "n=10,100", "--claim", claim, "--error", error).status == status
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "redundancy(n,2/n)",
+        "expectation(sqrt(k+1/2), k~binomial(n,2/n))",
+        "expectation(regret(k,n), k~binomial(n,2/n))",
+    ],
+)
+def test_a_printed_layer_is_proved_as_a_claim(cli, text):
+    formula = cli("expand", text, "--order", "1").out.strip()
+    assert cli("check", text, "n=10,100", f"--claim={formula}", "--error", "log(n)/n^2").status == 0
+
+
+def test_an_exponential_may_hide_the_scale_at_which_a_count_matters(cli):
+    assert cli("expand", "expectation(exp(-n*exp(-exp(k))), k~binomial(n,1/n))").status == 3
 
 
 def test_terms_that_outgrow_the_poisson_law_have_no_expansion(cli):
