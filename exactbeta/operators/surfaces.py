@@ -17,7 +17,7 @@ from exactbeta.kernels.truth import YES, at_most, less
 from exactbeta.primitives.body import Body, Fixed, Sheet
 from exactbeta.primitives.offset import Enclosure
 from exactbeta.primitives.protocol import Arithmetic, Infinity, sign
-from exactbeta.steering.plane.lines import plane_of
+from exactbeta.steering.plane.lines import planes_of
 from exactbeta.steering.plane.search import Searching
 from exactbeta.steering.plane.spot_checks import spot_check
 from exactbeta.steering.signs import settle
@@ -57,9 +57,13 @@ def _reached(plane: Plane, points: Sequence[tuple[Any, Any]]) -> Scalar:
 def supremum(
     sheet: Sheet, over: Range, captured: Sequence[Enclosure], known: Forms, bits: int
 ) -> Enclosure | Infinity:
-    plane = plane_of(sheet, over, captured, known)
-    searching = Searching(plane, bits)
-    searching.run()
+    for plane in planes_of(sheet, over, captured, known):
+        searching = Searching(plane, bits)
+        searching.run()
+        if not searching.obstacles:
+            break
+    else:
+        raise Refused(f"not decided: {searching.obstacles[0].reason}")
     _check_room(plane, captured)
     spot_check(plane)
     low, high = _reached(plane, searching.points), ceiling(plane)

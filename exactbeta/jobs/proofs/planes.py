@@ -15,7 +15,7 @@ from exactbeta.expression.terms import Term, bind, operate, substitute, variable
 from exactbeta.kernels.balls import Scalar
 from exactbeta.operators.ranges import End
 from exactbeta.steering import cuts
-from exactbeta.steering.plane.lines import plane_of
+from exactbeta.steering.plane.lines import planes_of
 from exactbeta.steering.plane.signs import Settling
 from exactbeta.steering.plane.spot_checks import spot_check
 from exactbeta.support.errors import DomainError, Refused, located
@@ -128,9 +128,11 @@ def _settled(link: Link, gap: Term, outer: Clause, inner: Clause) -> Finding | N
     names = outer.variable, inner.variable
     sheet = sheet_of(gap, names, outer.shape.is_whole, ends, inner.shape)
     with scope(START_BITS):
-        plane = plane_of(sheet, found[0], (), found[1])
-        settling = Settling(plane, link.is_strict)
-        settling.run()
+        for plane in planes_of(sheet, found[0], (), found[1]):
+            settling = Settling(plane, link.is_strict)
+            settling.run()
+            if settling.is_over or not settling.obstacles:
+                break
         if is_positive_over(plane, link.is_strict):
             spot_check(plane)
             return Finding(PROVED, account(settling, clauses))

@@ -130,17 +130,26 @@ def _has_room(link: Link, outer: Clause, inner: Clause) -> bool:
     return False
 
 
+def _by_unfolding(link: Link, outer: Clause, values: Mapping[str, Term]) -> Finding | None:
+    if link.unfolded is None:
+        return None
+    gap, inner = link.unfolded
+    if _has_room(link, outer, inner := _with_values(inner, values)):
+        gap = bind(gap, {**values, inner.variable: inner.variable})
+        with suppress(InputError):  # its ends may be whole, though not by their form
+            return _in_two(link._replace(gap=gap), outer, inner)
+    return None
+
+
 def _finding(link: Link, clauses: Sequence[Clause], values: Mapping[str, Term]) -> Finding | None:
-    if len(clauses) == 1 and link.unfolded is not None:
-        gap, inner = link.unfolded
-        inner = _with_values(inner, values)
-        if _has_room(link, clauses[0], inner):
-            gap = bind(gap, {**values, inner.variable: inner.variable})
-            return _in_two(link._replace(gap=gap), clauses[0], inner)
+    unfolded = _by_unfolding(link, clauses[0], values) if len(clauses) == 1 else None
+    if unfolded is not None and unfolded.verdict != UNDECIDED:
+        return unfolded
     link = link._replace(gap=bind(link.gap, values))
     if not clauses:
         return at_a_point(link)
-    return _in_two(link, *clauses) if clauses[1:] else over_range(link, *clauses)
+    found = _in_two(link, *clauses) if clauses[1:] else over_range(link, *clauses)
+    return unfolded if unfolded and found and found.verdict == UNDECIDED else found
 
 
 def _findings(

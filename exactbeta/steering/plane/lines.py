@@ -19,8 +19,10 @@ from exactbeta.support.errors import DomainError, Refused, located
 _MOST_ROWS = 2000  # that are added to make room for the lines of y
 
 
-def plane_of(sheet: Sheet, over: Range, captured: Sequence[Enclosure], known: Forms) -> Plane:
-    """A long range of whole numbers is taken as endless, and its far part then left out.
+def planes_of(
+    sheet: Sheet, over: Range, captured: Sequence[Enclosure], known: Forms
+) -> Iterator[Plane]:
+    """Those to try. A long range of whole numbers is first taken as endless, which is often easier.
 
     If the length of the range of y is linear in x, the series are simplest in that length.
     """
@@ -32,7 +34,9 @@ def plane_of(sheet: Sheet, over: Range, captured: Sequence[Enclosure], known: Fo
             a, b, c = (inner.last - inner.first for inner in ranges)
             if type(a) is fmpq and type(b) is fmpq and a != b and c - b == b - a:
                 origin = _MOST_ROWS * (1 - a / (b - a))
-    return Plane(sheet, over, captured, known, is_long, origin) if origin else plane
+    yield Plane(sheet, over, captured, known, is_long, origin) if origin else plane
+    if is_long:
+        yield Plane(sheet, over, captured, known, False, origin)
 
 
 def _make_room(plane: Plane) -> None:

@@ -102,7 +102,10 @@ class Probing(ABC):
         bits = None if tile.sides[1 - axis].edges else self.bits(tile)
         for deeper in (x for x in DEPTHS if x >= depth):
             with suppress(Deeper):
-                rules.by_series(self.plane, tile, axis, approach, deeper, bits)
+                try:
+                    rules.by_series(self.plane, tile, axis, approach, deeper, bits)
+                except DomainError as error:  # a tile may reach outside the range
+                    raise Refused(f"no expansion was found: {error}") from None
                 if tile.expansion is None or not self.is_open(tile):
                     return None
                 series = tile.expansion.cases[0]

@@ -64,6 +64,5 @@ class Searching(Tiling):
     def run(self) -> None:
         self.search_lines()
         self.cover_tiles()
-        if self.obstacles:
-            raise Refused(f"not decided: {self.obstacles[0].reason}")
-        self.search_lines()
+        if not self.obstacles:
+            self.search_lines()

@@ -51,6 +51,8 @@ def test_uniform_constants(case):
         ("exp(k-n) < 1/2", "n=1..inf:2 k=0..n-1", "proved"),
         ("y < x+2", "0<x<1 x<y<2*inf", "false"),
         ("k < n+2", "n=1..inf k=n..inf:2", "false"),
+        ("n*y < 1e9+1", "n=0..1e9 0<=y<=1", "proved"),
+        ("n*y < 1e9", "n=0..1e9 0<=y<=1", "false"),
         ("x+y < 2", "0<x<1 1<=y<=1", "proved"),
         ("self*y < 1", "0<self<2 0<y<1", "false"),
         ("y*exp(x) < exp(2*y)", "-2<=x<=-1 0<=y<=1", "proved"),  # a side comes down to 0
@@ -94,6 +96,13 @@ def test_an_end_is_not_taken_for_finite_or_whole(cli, command):
 def test_an_inner_range_without_members(text, words):
     with pytest.raises(xb.DomainError, match=words):
         xb.evaluate(text).digits(5)
+
+
+@pytest.mark.parametrize(
+    "command", ["sqrt(y-x)>=0 0<x<2 x<=y<=1", "max(k,k=0..n*(n+1)/2)<=n^2 n=1..inf"]
+)
+def test_a_true_claim_is_not_an_error(cli, command):
+    assert cli("prove", *command.split()).status in (0, 3)
 
 
 def test_a_counterexample_is_one():
@@ -174,6 +183,7 @@ def test_a_bump_at_one_rate(n, p):
         ("max(min(exp(x)-x*t, -3<=x<=3), 1/2<=t<=2)", 1),
         ("min(max(y*(x-y)+1/x, 0<=y<=x), 1/2<=x<=3)", 3 / mp.cbrt(16)),
         ("max(1-(y-5)^2-(x-1/2)^2, 0<x<1, x<y<2*inf)", 1),
+        ("max(n*(8000-n)+y*(1-y), n=0..3000, 0<=y<=1)", 15_000_000.25),
         ("max(y-(x-1/2)^2, 0<x<1, 1<=y<=1)", 1),
         ("derivative(max(t*n-(n-3)^2-k, n=0..1000, k=0..1), t=1/3)", 3),
         pytest.param("max(3*k/(n+1), n=1..inf, k=0..n)", 3, id="only approached"),
