@@ -6,6 +6,7 @@ from functools import reduce
 from flint import fmpq
 from gmpy2 import mpq
 
+from exactbeta.arithmetic.asymptotic.swings import Swing
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.arithmetic.exact.forms import (
     BASE,
@@ -95,7 +96,8 @@ def atoms_in(value: Value) -> Iterator[Atom]:
 
 
 def _has_term(factor: Atom) -> bool:
-    primitive = factor.primitive
+    if isinstance(primitive := factor.primitive, Swing):  # a symbol, but not a variable
+        return False
     return primitive is BASE or primitive in _FUNCTIONS or isinstance(primitive, Symbol | Kept)
 
 

@@ -119,6 +119,12 @@ def test_a_printed_layer_is_proved_as_a_claim(cli, text):
     assert cli("check", text, "n=10,100", f"--claim={formula}", "--error", "log(n)/n^2").status == 0
 
 
+@pytest.mark.parametrize("law", ["binomial(n,(2+sin(n))/n)", "poisson(2+(-1)^n)"])
+def test_a_mean_count_that_swings_leaves_a_bounded_part(cli, law):
+    result = cli("expand", f"n+expectation(log(k+1), k~{law})", "--order", "0")
+    assert (result.status, result.out) == (0, "n\n") and "O(1)" in result.err
+
+
 def test_an_exponential_may_hide_the_scale_at_which_a_count_matters(cli):
     assert cli("expand", "expectation(exp(-n*exp(-exp(k))), k~binomial(n,1/n))").status == 3
 
