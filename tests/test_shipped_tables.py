@@ -60,8 +60,9 @@ def test_the_index_has_a_section_for_each_table():
 @pytest.mark.slow
 def test_the_shipped_tables_verify(cli):
     """The searches are slow, and building the tables repeats them."""
-    result = cli("verify", *(path for path in SHIPPED.rglob("*.csv") if path.name not in SEARCHED))
-    assert (result.status, result.out.count(": ok, ")) == (0, 16 + len(LONG) - len(SEARCHED))
+    paths = [path for path in SHIPPED.rglob("*.csv") if path.name not in SEARCHED]
+    result = cli("verify", *paths)
+    assert paths and (result.status, result.out.count(": ok, ")) == (0, len(paths))
 
 
 @pytest.mark.parametrize("path", REFERENCE, ids=lambda path: path.name)
