@@ -20,7 +20,7 @@ import exactbeta
 from exactbeta.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = ["asymptotics.md", "bounds.md", "scipy.md"]
+SLOW_PAGES = ["asymptotics.md", "bounds.md", "integrals.md", "scipy.md", "sums.md"]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 

@@ -86,6 +86,7 @@ def test_a_quick_refusal(args, status, cause):
     assert float(done.stdout.split()[-1]) < MOST_WORK * (4 if cause == VAST else 1)
 
 
+@pytest.mark.slow
 def test_what_lies_just_inside_the_limits():
     assert xb.Real(nested(8, "{}", "sum({}, {}=1..2)")).digits(5) == "3072.0"
     assert xb.Real("sum(3^-k, k=1..1e1000)").digits(5) == "0.50000"

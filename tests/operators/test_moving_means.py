@@ -114,6 +114,7 @@ def test_a_claim_may_hold_the_poisson_mean(cli):
         "expectation(regret(k,n), k~binomial(n,2/n))",
     ],
 )
+@pytest.mark.slow
 def test_a_printed_layer_is_proved_as_a_claim(cli, text):
     formula = cli("expand", text, "--order", "1").out.strip()
     assert cli("check", text, "n=10,100", f"--claim={formula}", "--error", "log(n)/n^2").status == 0

@@ -106,6 +106,7 @@ def test_each_remainder_holds_and_is_needed(text):
         "expectation(log(k+1), k~poisson(2+9/n))",
     ],
 )
+@pytest.mark.slow
 def test_the_remainder_of_a_mean_whose_rate_moves(text):
     assert any(share > 1e-40 for share in residual_over_bound(text, 2, 400))
 
@@ -154,6 +155,7 @@ TRUE_BOUNDS = [  # each gap is positive for all n >= 10
 
 @pytest.mark.parametrize("place", [17, 1234, 10**9 + 7, 10**20 + 39, 10**30 + 57])
 @pytest.mark.parametrize("gap", TRUE_BOUNDS)
+@pytest.mark.slow
 def test_a_bound_that_fails_at_one_n_is_never_proved(gap, place):
     assert xb.prove(f"{gap} > 0", "n=10..inf")
     proof = xb.prove(f"({gap})*(1 - 1.5/(1+(n-{place})^2)) > 0", "n=10..inf")

@@ -1,6 +1,7 @@
 """`prove`, `max` and `min` over two ranges."""
 
 import random
+import re
 import shlex
 from decimal import Decimal
 from fractions import Fraction
@@ -15,7 +16,7 @@ SLOW = pytest.mark.slow
 
 
 def slow_if_a_mean(rows, column):
-    is_slow = ("redundancy" in row[column] or "entropy(" in row[column] for row in rows)
+    is_slow = (re.search("redundancy|entropy|information", row[column]) is not None for row in rows)
     return [
         pytest.param(row, id=row[column], marks=[SLOW] * slow)
         for row, slow in zip(rows, is_slow, strict=True)
