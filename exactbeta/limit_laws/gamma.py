@@ -8,6 +8,7 @@ from flint import arb
 
 from exactbeta.kernels.balls import ONE, ZERO
 from exactbeta.kernels.gamma_tails import gamma_quantile, gamma_tails
+from exactbeta.kernels.tail_bounds import gamma_radii, gamma_tail_bound
 from exactbeta.kernels.truth import YES, less
 from exactbeta.operators.body import body_of
 from exactbeta.operators.integrals import integral
@@ -48,7 +49,7 @@ def _shape_slope(ar: Arithmetic[T], x: T, a: T) -> T:
     except Unresolved:
         is_above = False
     start = ar.infinity() if is_above else ar.integer(0)
-    return integral(True, ar, body_of(_scored, "t"), start, x, a)
+    return ar.with_sign(integral(True, ar, body_of(_scored, "t"), start, x, a), -1)
 
 
 def _exact_upper(ar: "Exact", x: Any, a: Any) -> Any:
@@ -63,9 +64,14 @@ def _exact_upper(ar: "Exact", x: Any, a: Any) -> Any:
 
 
 def _model(way: int, ar: Any, x: Any, a: Any) -> Any:
+    from exactbeta.arithmetic.model.interpolation import Smooth, interpolated
+
     primitive = LOWER if way == _RISING else UPPER
-    if not (ar.span(x)[0] > 0) or ar.varies(a):
+    if not ar.span(x)[0] > 0:
         return ar.by_range(x, a, primitive=primitive)
+    if ar.varies(a):
+        function = Smooth(primitive.ball, partial(gamma_tail_bound, way == _FALLING), gamma_radii)
+        return interpolated(ar, function, (x, a), ar.span_by_ends(primitive, x, a))
     return ar.by_integral(
         x,
         lambda centre: _tail(way, centre, a),
@@ -134,10 +140,17 @@ def _exact_quantile(ar: "Exact", q: Any, a: Any) -> Any:
     return -ar.log(1 - q) if a == 1 else ar.unknown(QUANTILE, q, a)
 
 
+def _quantile_model(ar: Any, q: Any, a: Any) -> Any:
+    from exactbeta.arithmetic.model.rules import quantile_model
+
+    return quantile_model(QUANTILE, LOWER, ar, q, a)
+
+
 QUANTILE: Primitive = Primitive(  # of 0 < q < 1
     "gamma_quantile",
     lambda q, a: gamma_quantile(collapsed(q), collapsed(1 - q), collapsed(a)),
     exact=_exact_quantile,
+    model=_quantile_model,
     mpmath=lambda ar, q, a: ar.inverse(ar.limit_laws.gamma_quantile, q, a),
     slopes=[
         lambda ar, x, q, a: 1 / density(ar, x, a),

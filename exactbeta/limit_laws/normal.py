@@ -121,10 +121,17 @@ def _exact_quantile(ar: "Exact", q: Any) -> Any:
     return ar.unknown(QUANTILE, q) if side else ar.integer(0)
 
 
+def _quantile_model(ar: Any, q: Any) -> Any:
+    from exactbeta.arithmetic.model.rules import quantile_model
+
+    return quantile_model(QUANTILE, TAIL, ar, q)
+
+
 QUANTILE: Primitive = Primitive(  # of 0 < q < 1
     "normal_quantile",
     _quantile,
     exact=_exact_quantile,
+    model=_quantile_model,
     mpmath=lambda ar, q: ar.inverse(ar.limit_laws.normal_quantile, q),
     slopes=[lambda ar, x, q: 1 / density(ar, x)],
     monotone=(1,),

@@ -243,6 +243,10 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
         """A continuous function whose branches are not settled, if there is still a way."""
         return None
 
+    def with_sign(self, x: N, side: int) -> N:
+        """x, of which a theorem says that it has this sign."""
+        return x
+
     def interior(self, x: N) -> N:
         """x without the ends of its range, for an argument in which the value has no jump."""
         return x

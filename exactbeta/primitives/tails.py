@@ -80,8 +80,10 @@ def _tail_slope(which: int, ar: Arithmetic[T], value: T, x: T, a: T, b: T) -> T:
     except Unresolved:
         is_above = False
     if is_above:
-        return -_shape_slope(0, 0, 1 - which, ar, ar.complement(value), ar.complement(x), b, a)
-    return _shape_slope(0, 0, which, ar, value, x, a, b)
+        slope = -_shape_slope(0, 0, 1 - which, ar, ar.complement(value), ar.complement(x), b, a)
+    else:
+        slope = _shape_slope(0, 0, which, ar, value, x, a, b)
+    return ar.with_sign(slope, 1 if which else -1)  # it is a covariance of two monotonic functions
 
 
 LOWER_TAIL: Primitive = Primitive(  # I_x(a,b) for 0 < x < 1

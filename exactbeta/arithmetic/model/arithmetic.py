@@ -8,10 +8,11 @@ from flint import ctx
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.primitives.protocol import Primitive, Rule
+from exactbeta.primitives.tails import LogMoment
 from exactbeta.support.work import extra_bits, function_cost, spend
 
 from .numbers import Value
-from .rules import RULES
+from .rules import RULES, log_moment_model
 from .tools import STEP_COST, Tools, varies
 
 
@@ -23,6 +24,8 @@ class Models(Tools):
         if not any(map(varies, args)):
             return primitive.ball(*args)
         spend(STEP_COST + 3 * function_cost(ctx.prec))
+        if isinstance(primitive, LogMoment):
+            return log_moment_model(primitive, self, *args)
         if not (rule := RULES.get(primitive) or primitive.model or primitive.composite):
             return self.by_range(*args, primitive=primitive)
         value: Value = rule(self, *args)

@@ -30,6 +30,8 @@ _STEEP = 8  # nats across a block from which an exponential is better left unexp
 class Block:
     """What the models over one block share: how far their series go, and what they met."""
 
+    is_line = True  # whether a polynomial's value at t is the model's, as in one variable
+
     def __init__(self, bits: int, depth: int = 0) -> None:
         """`depth` more bits cancel in exponents, before they are expanded."""
         self.bits, self.order = bits, bits * 3 // 4 + 6

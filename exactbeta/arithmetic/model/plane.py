@@ -14,6 +14,8 @@ from .spans import Span
 
 
 class _PlaneBlock(Block):
+    is_line = False
+
     def __init__(self, bits: int, degree: int) -> None:
         super().__init__(bits)
         self.degree, self.stride = degree, 2 * degree + 1

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
-from typing import cast
+from typing import Any, cast
 
 from flint import arb, arb_series, ctx, fmpq
 
 from exactbeta.kernels import gamma
 from exactbeta.kernels.balls import ONE, Scalar, magnitude
+from exactbeta.kernels.tail_bounds import beta_radii, beta_tail_bound, log_moment_bound
 from exactbeta.kernels.truth import YES, at_most, less
 from exactbeta.primitives.elementary import (
     ASIN,
@@ -33,12 +34,15 @@ from exactbeta.primitives.gamma import (
 )
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Formula, Primitive, sign
-from exactbeta.primitives.tails import LOWER_TAIL, density
+from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE, LogMoment, density
 from exactbeta.support.errors import Unresolved
-from exactbeta.support.work import extra_bits
+from exactbeta.support.work import extra_bits, spend
 
+from .implicit import solution
+from .interpolation import Smooth, interpolated
 from .numbers import Value
-from .tools import Tools
+from .spans import EVERYTHING
+from .tools import STEP_COST, Tools
 
 _HIGHEST_ORDER = 1000  # of polygamma; its series is that much longer
 _BELOW_1_OVER_E, _ABOVE_1_OVER_E = fmpq(367, 1000), fmpq(368, 1000)
@@ -139,14 +143,42 @@ def _polygamma_model(ar: Tools, m: Value, x: Value) -> Value:
     return _series_model(ar, x, order + 1, (far, near) if order % 2 else (-near, -far))
 
 
+_TAIL = Smooth(LOWER_TAIL.ball, beta_tail_bound, beta_radii)
+
+
 def _tail_model(ar: Tools, x: Value, a: Value, b: Value) -> Value:
-    if not (isinstance(a, Enclosure) and isinstance(b, Enclosure)):
-        return ar.by_range(x, a, b, primitive=LOWER_TAIL)
     span, (low, high) = ar.span_by_ends(LOWER_TAIL, x, a, b), ar.span(x)
     if not (low > 0 and high < 1):
         return ar.ranging(span)
+    if not (isinstance(a, Enclosure) and isinstance(b, Enclosure)):
+        spend(10 * STEP_COST)  # for the two ends
+        return interpolated(ar, _TAIL, (x, a, b), span)
     slope = partial(cast(Formula, density), a=a, b=b)
     return ar.by_integral(x, lambda x: LOWER_TAIL.ball(x, a, b), slope, span)
+
+
+def log_moment_model(moment: LogMoment, ar: Tools, x: Value, a: Value, b: Value) -> Value:
+    if not (sign(x) > 0 and sign(1 - x) > 0):
+        raise Unresolved("a tail has no slope there")
+    function = Smooth(moment.ball, partial(log_moment_bound, *moment.orders), beta_radii)
+    return interpolated(ar, function, (x, a, b), EVERYTHING)
+
+
+def quantile_model(quantile: Primitive, tail: Primitive, ar: Tools, *args: Value) -> Value:
+    """The tail takes x and then the shapes, and its inverse takes a level in place of x."""
+    was_coarse, ranged = ar.block.is_coarse, ar.by_range(*args, primitive=quantile)
+    middle = [*map(ar.middle, args)]
+    if not (ar.block.bits and quantile.is_defined(*middle)):
+        return ranged
+    ar.block.is_coarse, (least, most) = was_coarse, quantile.bounds
+
+    def excess(inner: Any, x: Any) -> Any:
+        low, high = ar.span(inner.bare(x))
+        if not (less(least, low) is YES and less(high, most) is YES):
+            raise Unresolved("a guess has left the range")
+        return inner[tail](x, *args[1:]) - args[0]
+
+    return solution(ar, excess, quantile.ball(*middle), ranged.span, quantile.bounds)
 
 
 def _asin_model(ar: Tools, x: Value) -> Value:
@@ -172,4 +204,5 @@ RULES: dict[Primitive, Formula] = {
     DIGAMMA: _digamma_model,
     POLYGAMMA: _polygamma_model,
     LOWER_TAIL: _tail_model,
+    QUANTILE: partial(quantile_model, QUANTILE, LOWER_TAIL),
 }

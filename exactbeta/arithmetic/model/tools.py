@@ -14,7 +14,7 @@ from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import function_cost, spend
 
 from . import spans
-from .numbers import Block, Model, Scaled, Value, series_of, span_of
+from .numbers import Block, Model, Scaled, Value, series_of, side_of, span_of
 from .spans import Span
 
 STEP_COST = 15  # nominal microseconds of Python for one operation on models
@@ -87,6 +87,13 @@ class Tools(Arithmetic[Value]):
                 return -ONE if first % 2 else ONE
         return Model.ranging(self.block, (-ONE, ONE), False, True)
 
+    def with_sign(self, x: Value, side: int) -> Value:
+        if not varies(x) or side_of(x):
+            return x
+        x = self.lifted(x)
+        span = (ZERO, 2 * x.high) if side > 0 else (2 * x.low, ZERO)  # it reaches neither
+        return Model(self.block, x.poly, x.error, span, is_open=True)
+
     def ranging(self, span: Span, is_whole: bool = False) -> Model:
         return Model.ranging(self.block, span, False, is_whole)
 
@@ -111,6 +118,10 @@ class Tools(Arithmetic[Value]):
 
     def hull(self, x: Value) -> arb:
         return spans.hull(span_of(x))
+
+    def middle(self, x: Value) -> Scalar:
+        """About its value at the centre of the block."""
+        return self.lifted(x).poly[0].mid() if isinstance(x, Model | Scaled) else collapsed(x)
 
     def span_by(self, rising: Callable[[Scalar], Scalar], x: Value) -> Span:
         low, high = span_of(x)
