@@ -21,7 +21,9 @@ _HOMES = {
     "api.symbols": (
         *("sum", "product", "integral", "expectation", "derivative"),
         *("max", "min", "argmax", "argmin"),
+        *("root", "least", "probability", "if_"),
     ),
+    "api.condition": ("Condition",),
     "api.functions": ("evaluate",),
     "api.beta_distribution": ("Beta",),
     "jobs.reports.reports": ("posterior", "coding", "Report"),

@@ -17,6 +17,11 @@ from .api.symbols import max as max
 from .api.symbols import min as min
 from .api.symbols import argmax as argmax
 from .api.symbols import argmin as argmin
+from .api.symbols import root as root
+from .api.symbols import least as least
+from .api.symbols import probability as probability
+from .api.symbols import if_ as if_
+from .api.condition import Condition as Condition
 from .api.functions import evaluate as evaluate
 from .api.beta_distribution import Beta as Beta
 from .jobs.reports.reports import posterior as posterior
@@ -260,6 +265,19 @@ def beta_binomial_quantile(q: Argument, n: Argument, a: Argument, b: Argument) -
 
 def beta_binomial_isf(q: Argument, n: Argument, a: Argument, b: Argument) -> Real:
     """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""
+
+def hdi_low(level: Argument, a: Argument, b: Argument) -> Real:
+    """The lower end of the shortest interval that holds this much of the mass of Beta(a,b). That
+    is the highest-density interval. It is not unique, and so an error, when a = b <= 1."""
+
+def hdi_high(level: Argument, a: Argument, b: Argument) -> Real:
+    """The upper end of that interval."""
+
+def clopper_pearson_low(level: Argument, k: Argument, n: Argument) -> Real:
+    """The exact lower confidence limit: quantile((1-level)/2,k,n-k+1), or 0 at k = 0."""
+
+def clopper_pearson_high(level: Argument, k: Argument, n: Argument) -> Real:
+    """The upper one: quantile((1+level)/2,k+1,n-k), or 1 at k = n."""
 
 def normal_pdf(x: Argument) -> Real:
     """The density of the standard normal distribution: exp(-x^2/2)/sqrt(2 pi)."""

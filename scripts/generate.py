@@ -17,6 +17,7 @@ FAMILIES = {
     "special": "Gamma, Beta and digamma",
     "distribution": "The Beta distribution",
     "counts": "Distributions of a count",
+    "intervals": "Intervals for a rate",
     "ratios": "The t and F distributions",
     "limits": "The normal, Gamma and Poisson distributions",
     "information": "Information",

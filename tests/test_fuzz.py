@@ -10,7 +10,7 @@ import pytest
 from flint import fmpq
 
 import exactbeta as xb
-from exactbeta.expression.binders import KINDS
+from exactbeta.expression.binders import KINDS, TAKE_CONDITIONS
 from exactbeta.expression.definitions import definitions_of
 from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import bind
@@ -52,6 +52,10 @@ SCRAPS = [
     "null",
     "exact(",
     "<=",
+    "==",
+    " and ",
+    "not ",
+    "if(",
     "~",
     ",k=1..",
 ]
@@ -68,10 +72,13 @@ def mutated(draw, text):
     return text
 
 
+NUMERIC = [x for x in FUNCTIONS.values() if x.name.isidentifier() or x.name in "+-*/^"]
+
+
 def expression(draw, depth=2):
     if not depth or draw.random() < 0.3:
         return draw.choice(LEAVES)
-    entry = draw.choice([entry for entry in FUNCTIONS.values() if entry.name != "unary -"])
+    entry = draw.choice(NUMERIC)
     args = [expression(draw, depth - 1) for _ in entry.required]
     if entry.name.isidentifier():
         return f"{entry.name}({','.join(args)})"
@@ -91,10 +98,23 @@ def with_binders(draw, names=(), depth=3):
             entry = draw.choice([x for x in FUNCTIONS.values() if x.name.isidentifier()])
             shape = f"{entry.name}({','.join(['{}'] * len(entry.required))})"
         return shape.format(*(with_binders(draw, names, depth - 1) for _ in shape.split("{}")))
+    if draw.random() < 0.15:
+        branches = (with_binders(draw, names, depth - 1) for _ in "ab")
+        return "if({},{},{})".format(condition(draw, names, depth - 1), *branches)
     kind, name = draw.choice(KINDS), draw.choice("ijk")
     ends = draw.choice([["1", "9", "2"], ["9", "1/3", "2"], draw.choices([*ENDS, *names], k=3)])
     body = with_binders(draw, (*names, name), depth - 1)
+    if kind.name in TAKE_CONDITIONS:
+        body = condition(draw, (*names, name), depth - 1)
     return f"{kind.name}({body}, {kind.clause.format(*ends, x=name)})"
+
+
+def condition(draw, names, depth):
+    if depth and draw.random() < 0.3:
+        shape = draw.choice(["{} and {}", "{} or {}", "not ({} or {})"])
+        return shape.format(*(condition(draw, names, depth - 1) for _ in "ab"))
+    relation = draw.choice(["<", "<=", ">", ">=", "==", "!="])
+    return relation.join(with_binders(draw, names, depth) for _ in "ab")
 
 
 def briefly(action):
@@ -124,8 +144,8 @@ def test_expressions_and_their_closed_forms():
     def action(draw):
         text = expression(draw)
         value = xb.evaluate(text)
-        digits = value.digits(12)
-        assert xb.evaluate(str(value.exact(2000))).digits(12) == digits, text
+        digits = f"{value:.12g}"
+        assert f"{xb.evaluate(str(value.exact(2000))):.12g}" == digits, text
 
     assert min(outcomes(action, "values")) > ROUNDS // 10
 
@@ -138,9 +158,9 @@ def test_sums_and_their_like():
     def action(draw):
         text = with_binders(draw)
         value = xb.evaluate(mutated(draw, text) if draw.random() < 0.2 else text)
-        digits = value.digits(12, cache=False)
-        assert xb.evaluate(str(value)).digits(12, cache=False) == digits, text
-        assert xb.evaluate(str(value.exact(2000))).digits(12, cache=False) == digits, text
+        digits = f"{value:.12g}"
+        assert f"{xb.evaluate(value.expression()):.12g}" == digits, text
+        assert f"{xb.evaluate(str(value.exact(2000))):.12g}" == digits, text
 
     assert min(outcomes(briefly(action), "binders")) > ROUNDS // 10
 
@@ -154,7 +174,7 @@ def test_definitions():
         define[0] = mutated(draw, define[0]) if draw.random() < 0.2 else define[0]
         text = with_binders(draw, ("f(x)", "g"), 2)
         value = xb.Real(bind(parse(text, "x", definitions_of(define)), {"x": fmpq(2)}))
-        written_out = xb.evaluate(str(value))
+        written_out = xb.evaluate(value.expression())
         assert value.digits(9, cache=False) == written_out.digits(9, cache=False), (text, define)
 
     assert min(outcomes(briefly(action), "definitions")) > ROUNDS // 10

@@ -12,7 +12,7 @@ SHIPPED = ROOT / "tables"
 
 
 # The second engine has no searches, and these sums are too long for it.
-SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv", "uniform.csv"]
+SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv", "uniform.csv", "coverage.csv"]
 
 
 LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance.csv"]
@@ -20,6 +20,7 @@ LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance
 
 SLOW_IN_MPMATH = [
     "boundary_layer.csv",
+    "hdi.csv",
     "minimax_regret.csv",
     "posterior_quantiles.csv",
     "redundancy.csv",

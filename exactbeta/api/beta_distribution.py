@@ -5,11 +5,17 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from exactbeta.expression import printer
-from exactbeta.expression.terms import Node, operate
+from exactbeta.expression.parser import parse
+from exactbeta.expression.terms import Node, bind, operate
 from exactbeta.support.errors import DomainError
 
 from .arguments import to_term
 from .real import Argument, Real
+
+# Of a rate from Beta(a,b), against one from Beta(c,d).
+BEATS = "expectation(cdf(x,c,d), x~beta(a,b))"
+LOSS = "expectation(mean(c,d)*sf(x,c+1,d) - x*sf(x,c,d), x~beta(a,b))"
+OTHERS_LOSS = "expectation(x*cdf(x,c,d) - mean(c,d)*cdf(x,c+1,d), x~beta(a,b))"
 
 
 def checked_count(name: str, value: Argument) -> Real:
@@ -38,6 +44,13 @@ def _raised(shape: Real, count: Real) -> Real:
     return shape + count
 
 
+def _shown(shape: Real) -> str:
+    if type(shape.term) is not fmpq:
+        return repr(shape)
+    text = printer.text(shape.term, 200)
+    return text if text.isdigit() else repr(text)
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class Beta:
     """The Beta(a,b) distribution. Its methods are the quantities of the same names.
@@ -57,8 +70,20 @@ class Beta:
             object.__setattr__(self, name, shape)
 
     def __repr__(self) -> str:
-        shapes = (printer.text(shape.term, 200) for shape in (self.a, self.b))
-        return f"Beta({', '.join(text if text.isdigit() else repr(text) for text in shapes)})"
+        return f"Beta({_shown(self.a)}, {_shown(self.b)})"
+
+    @classmethod
+    def from_quantiles(
+        cls, first: tuple[Argument, Argument], second: tuple[Argument, Argument]
+    ) -> "Beta":
+        """The only one with two given quantiles. Each is a level, and the rate at that level.
+
+        >>> Beta.from_quantiles(("0.05", "0.1"), ("0.95", "0.4")).a.digits(6)
+        '4.77520'
+        """
+        given = [*map(Real, (*first, *second))]
+        sides = given, [1 - x for x in given]
+        return cls(*(Real(operate("matching_shape", *(x.term for x in side))) for side in sides))
 
     def update(self, heads: Argument = 0, tails: Argument = 0) -> "Beta":
         """The posterior after these outcomes."""
@@ -72,6 +97,25 @@ class Beta:
         """The equal-tailed credible interval that holds this share of the mass."""
         share = checked_level(level)
         return self.quantile((1 - share) / 2), self.quantile((1 + share) / 2)
+
+    def hdi(self, level: Argument = "0.95") -> tuple[Real, Real]:
+        """The highest-density interval: the shortest that holds this share of the mass."""
+        share = checked_level(level)
+        return self._at("hdi_low", share), self._at("hdi_high", share)
+
+    def _against(self, expression: str, other: "Beta") -> Real:
+        shapes = dict(
+            zip("abcd", (x.term for x in (self.a, self.b, other.a, other.b)), strict=True)
+        )
+        return Real(bind(parse(expression, shapes), shapes))
+
+    def beats(self, other: "Beta") -> Real:
+        """The chance that this rate is above an independent one."""
+        return self._against(BEATS, other)
+
+    def expected_loss(self, other: "Beta") -> Real:
+        """The mean rate that is given up by choosing this one: E max(other - this, 0)."""
+        return self._against(LOSS, other)
 
     def kl(self, other: "Beta") -> Real:
         """The Kullback-Leibler divergence of this distribution from `other`."""

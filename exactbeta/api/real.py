@@ -8,16 +8,28 @@ from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 from flint import fmpq
 
 from exactbeta.digits.decide import as_rational, decide, sign_of
-from exactbeta.digits.notation import DEFAULT_DIGITS, FLOATS, cached_notation, whole_number
+from exactbeta.digits.notation import (
+    DEFAULT_DIGITS,
+    FLOATS,
+    Notation,
+    as_count,
+    cached_notation,
+    whole_number,
+)
 from exactbeta.digits.rounding import Lattice
 from exactbeta.expression import printer
+from exactbeta.expression.conditions import chained
 from exactbeta.expression.evaluation import evaluate
-from exactbeta.expression.terms import Node, Term, operate
+from exactbeta.expression.terms import Node, Term, operate, variables
+from exactbeta.expression.wholeness import is_always_count
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.support import limits
-from exactbeta.support.errors import DomainError, InputError, Refused, clip
+from exactbeta.support.errors import DomainError, ExactBetaError, InputError, Refused, clip
+from exactbeta.support.literals import spell
+from exactbeta.support.work import Postponed, scope
 
 from .arguments import is_number, to_term
+from .condition import Condition
 
 if TYPE_CHECKING:
     from fractions import Fraction
@@ -29,6 +41,9 @@ if TYPE_CHECKING:
 
 
 Argument: TypeAlias = str | SupportsFloat  # an expression, a number of any library, or a Real
+
+_SHORT_BITS = 100  # of a number that is shown exactly, if it is a decimal
+_SIGNS = {"<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}, "==": {0}, "!=": {-1, 1}}
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[["Real", Argument], "Real"]:
@@ -64,15 +79,17 @@ class Real:
         cache: bool = True,
     ) -> str:
         """The value to `count` significant digits."""
-        notation = cached_notation(count, None, None, round)
-        return notation.write(decide(self.term, notation.lattice, engine, cache))
+        return self._decimal(cached_notation(count, None, None, round), engine, cache)
+
+    def _decimal(self, notation: Notation, engine: str, cache: bool) -> str:
+        text = notation.write(decide(self.term, notation.lattice, engine, cache))
+        return as_count(text) if text[-1] == "0" and is_always_count(self.term) else text
 
     def decimals(
         self, count: int, round: str = "nearest", *, engine: str = "ball", cache: bool = True
     ) -> str:
         """The value to `count` places after the point."""
-        notation = cached_notation(None, count, None, round)
-        return notation.write(decide(self.term, notation.lattice, engine, cache))
+        return self._decimal(cached_notation(None, count, None, round), engine, cache)
 
     def binary(
         self,
@@ -162,17 +179,29 @@ class Real:
         scale = Real(10) ** places
         return Real((self * scale)._whole("nearest")) / scale
 
+    def expression(self) -> str:
+        """Text that `evaluate` reads back as the same number."""
+        return printer.text(self.term)
+
     def __str__(self) -> str:
         return self.digits()
 
     def __repr__(self) -> str:
-        return f"Real({printer.text(self.term, 2000)!r})"
+        """Its digits; or its expression, if they are costly or it has none."""
+        term = self.term
+        if type(term) is fmpq and term.height_bits() < _SHORT_BITS and "/" not in spell(term):
+            return spell(term)
+        try:
+            with scope(ceiling=limits.DISPLAY_WORK):
+                return self.digits()
+        except (ExactBetaError, Postponed):
+            return f"Real({printer.text(self.term, 2000)!r})"
 
     def __format__(self, spec: str) -> str:
         """Takes the specs that a float takes."""
         from .formatting import formatted
 
-        return formatted(self.term, spec)
+        return formatted(self.term, spec) if spec else self.digits()
 
     @property
     def real(self) -> "Real":
@@ -196,8 +225,7 @@ class Real:
         """-1, 0 or 1, proven."""
         return sign_of(self.term)
 
-    def _compare(self, other: Argument) -> int:
-        theirs = to_term(other)
+    def _compare(self, theirs: Term) -> int:
         if theirs is self.term:
             sign_of(operate("+", operate("atan", theirs), fmpq(2)))  # raises if it has no value
             return 0
@@ -208,26 +236,38 @@ class Real:
                 raise
             return 0
 
-    def __eq__(self, other: Any) -> bool:
+    def _related(self, relation: str, other: Argument) -> Any:
+        """True or False, proven; or with a symbol on either side, a `Condition`."""
+        sides = self.term, to_term(other)
+        if any(map(variables, sides)):
+            return Condition(chained(sides, [relation]))
+        return self._compare(sides[1]) in _SIGNS[relation]
+
+    def __eq__(self, other: Any) -> Any:
         if isinstance(other, str) or not is_number(other):
             return NotImplemented
-        return (isinstance(other, Real) or other == other) and self._compare(other) == 0
+        return (isinstance(other, Real) or other == other) and self._related("==", other)
+
+    def __ne__(self, other: Any) -> Any:
+        if isinstance(other, str) or not is_number(other):
+            return NotImplemented
+        return not (isinstance(other, Real) or other == other) or self._related("!=", other)
 
     def __hash__(self) -> int:
         value = as_rational(self.term)
         return hash(value if type(value) is fmpq else float(self))
 
-    def __lt__(self, other: Argument) -> bool:
-        return self._compare(other) < 0
+    def __lt__(self, other: Argument) -> Any:
+        return self._related("<", other)
 
-    def __le__(self, other: Argument) -> bool:
-        return self._compare(other) <= 0
+    def __le__(self, other: Argument) -> Any:
+        return self._related("<=", other)
 
-    def __gt__(self, other: Argument) -> bool:
-        return self._compare(other) > 0
+    def __gt__(self, other: Argument) -> Any:
+        return self._related(">", other)
 
-    def __ge__(self, other: Argument) -> bool:
-        return self._compare(other) >= 0
+    def __ge__(self, other: Argument) -> Any:
+        return self._related(">=", other)
 
     def __bool__(self) -> bool:
         return self.sign() != 0

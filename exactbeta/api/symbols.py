@@ -2,20 +2,23 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-from exactbeta.expression.binders import CLAUSES, COUNTED, KINDS, OWN, binding
-from exactbeta.expression.terms import Term, call, substitute, variables
+from exactbeta.expression.binders import CLAUSES, COUNTED, KINDS, OWN, TAKE_CONDITIONS, binding
+from exactbeta.expression.conditions import choice
+from exactbeta.expression.terms import Node, Term, call, operate, substitute, variables
 from exactbeta.expression.tokens import check_name
 from exactbeta.expression.written import Written
 from exactbeta.support.errors import InputError, choose, clip
 
 from .arguments import to_term
+from .condition import Condition, truth_of
 from .real import Argument, Real
 
 Body: TypeAlias = Callable[[Real], Argument]
+Test: TypeAlias = Callable[[Real], Condition | bool]
 Expression: TypeAlias = str | Callable[..., Argument]  # text, or a function of its variables
 _serial = count()
 _LAWS = {re.split("[~(]", kind.clause)[1]: kind for kind in KINDS if kind.name == "expectation"}
@@ -32,7 +35,7 @@ def _symbol(name: str) -> Real:
     return symbol
 
 
-def _parameters(function: Callable[..., Argument]) -> list[str]:
+def _parameters(function: Callable[..., object]) -> list[str]:
     """Those without a default."""
     if not callable(function):
         raise InputError(f"expected a function, as in lambda k: 1/k, got {clip(repr(function))}")
@@ -42,19 +45,31 @@ def _parameters(function: Callable[..., Argument]) -> list[str]:
     ]
 
 
-def _bound(name: str, clause: str, function: Body, own: Iterable[Argument]) -> Real:
+def _gap(value: object) -> Term:
+    """A == B as A - B."""
+    if not isinstance(value, Condition):
+        return to_term(value)
+    if not (type(value.truth) is Node and value.truth.function.name == "=="):
+        raise InputError(f"root takes an equation, as in lambda x: x**2 == 2, got {value}")
+    return operate("-", *value.truth.args)
+
+
+def _bound(
+    name: str, clause: str, function: Callable[[Real], object], own: Iterable[Argument]
+) -> Real:
+    read = truth_of if name in TAKE_CONDITIONS else _gap if name == "root" else to_term
     variable = _fresh(next(filter(str.isascii, _parameters(function)), "k"))
-    body: Term = to_term(function(_symbol(variable)))
+    body: Term = read(function(_symbol(variable)))
     node = binding(CLAUSES[name, clause], body, variable, [*map(to_term, own)])
     return Real(call(node.function, node.args))
 
 
-def as_text(expression: Expression) -> str:
+def as_text(expression: str | Callable[..., object], read: Callable[[Any], Term] = to_term) -> str:
     """Text as it is. A function becomes a `Written` term, with its parameters as variables."""
     if isinstance(expression, str):
         return expression
     names = {_fresh(name): check_name(name) for name in _parameters(expression)}
-    term = to_term(expression(*map(_symbol, names)))
+    term = read(expression(*map(_symbol, names)))
     for variable in variables(term):
         if variable not in names:
             raise InputError(
@@ -106,15 +121,36 @@ def expectation(
     >>> expectation(lambda k: k**2, m=3).digits(3)
     '12.0'
     """
+    return _under("expectation", function, parameters, law, named)
+
+
+def probability(
+    condition: Test, *parameters: Argument, law: str | None = None, **named: Argument
+) -> Real:
+    """The chance that a condition holds, under a law that is given as for `expectation`.
+
+    >>> probability(lambda k: abs(k - 50) <= 10, n=100, p="1/2").digits(6)
+    '0.964800'
+    """
+    return _under("probability", condition, parameters, law, named)
+
+
+def _under(
+    name: str,
+    function: Callable[[Real], object],
+    parameters: Sequence[Argument],
+    law: str | None,
+    named: Mapping[str, Argument],
+) -> Real:
     laws = _LAWS if law is None else {law: _LAWS[choose("the law", law, _LAWS)]}
     for kind in laws.values():
         names = [*kind.domains]
         is_meant = law is not None or not parameters or names[0] == "n"
         if is_meant and len(parameters) <= len(names) and {*named} == {*names[len(parameters) :]}:
-            rest = [named[name] for name in names[len(parameters) :]]
-            return _bound("expectation", kind.clause, function, (*parameters, *rest))
+            rest = [named[key] for key in names[len(parameters) :]]
+            return _bound(name, kind.clause, function, (*parameters, *rest))
     ways = "; or ".join(", ".join(kind.domains) for kind in laws.values())
-    raise InputError(f"expectation takes {ways}")
+    raise InputError(f"{name} takes {ways}")
 
 
 def derivative(function: Body, point: Argument) -> Real:
@@ -125,6 +161,38 @@ def derivative(function: Body, point: Argument) -> Real:
     '-1.300922942'
     """
     return _bound("derivative", "{x}={0}", function, [point])
+
+
+def if_(condition: Condition | bool, holds: Argument, fails: Argument) -> Real:
+    """One of two values. Only the one that the condition picks needs to have a value.
+
+    >>> sum(lambda k: if_(k == 0, 1, 1 / k), 0, 2).digits(2)
+    '2.5'
+    """
+    return Real(choice(truth_of(condition), to_term(holds), to_term(fails)))
+
+
+def root(
+    equation: Callable[[Real], Condition | Argument],
+    first: Argument,
+    last: Argument,
+    open: bool = False,
+) -> Real:
+    """The only solution from `first` to `last`; or if the range is `open`, strictly between them.
+
+    >>> root(lambda x: x**3 == 2, 0, "inf").digits(10)
+    '1.259921050'
+    """
+    return _bound("root", "{0}<{x}<{1}" if open else COUNTED, equation, (first, last))
+
+
+def least(condition: Test, first: Argument, last: Argument = "inf") -> Real:
+    """The least whole number from `first` to `last` at which a condition holds.
+
+    >>> least(lambda n: 2**n > n**10, 2).digits()
+    '59'
+    """
+    return _bound("least", COUNTED, condition, (first, last))
 
 
 class _Extreme(Protocol):

@@ -85,7 +85,7 @@ def prove(
 ) -> int:
     """Prove an inequality for all the values given, or find a counterexample.
 
-    CLAIM uses <, <=, > or >=, and may be a chain. Exit status: 0 proved; 1 false; 3 undecided.
+    CLAIM is a condition, such as A < B <= C. Exit status: 0 proved; 1 false; 3 undecided.
 
     \b
     Example:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., object])
 
-_ASSIGNMENT = re.compile(r"\s*\w+\s*=")
+_ASSIGNMENT = re.compile(r"\s*\w+\s*=(?!=)")
 _SHORT_WITH_VALUE = re.compile(r"-j\d+|-o\S+\.[a-z]+")
 _LAYOUT_KEYS = ("group", "header", "comments", "template", "inf", "neg_inf", "latex_labels")
 

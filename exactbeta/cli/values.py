@@ -83,7 +83,8 @@ def evaluate(
 @click.argument("heads")
 @click.argument("trials")
 @option("--prior", default="uniform", show_default=True, help=_prior_help)
-@option("--level", default="0.95", show_default=True, help="Mass of the credible interval.")
+@option("--level", default="0.95", show_default=True, help="Mass of the credible intervals.")
+@option("--versus", nargs=2, metavar="HEADS TRIALS", help="Compare with another arm.")
 @shared.digit_options
 @shared.format_option
 @shared.plot_option
@@ -95,6 +96,7 @@ def posterior(
     trials: str,
     prior: str,
     level: str,
+    versus: tuple[str, str] | None,
     format: str | None,
     plot: str | None,
     **options: Any,
@@ -107,11 +109,12 @@ def posterior(
     """
     from exactbeta.jobs.reports import reports
 
-    text = reports.posterior(heads, trials, prior, level).text(format or "text", **options)
+    text = reports.posterior(heads, trials, prior, level, versus).text(format or "text", **options)
     if plot:
         from exactbeta.jobs.reports.picture import plot_posterior
 
-        plot_posterior(*reports.updated(heads, trials, prior), plot)
+        other = versus and reports.other_arm(versus, prior)
+        plot_posterior(*reports.updated(heads, trials, prior), other, plot)
     shared.note_engine(options["engine"])
     click.echo(text, nl=False)
 

@@ -79,6 +79,7 @@ class Cell:
         "source",
         "tail",
         "total",
+        "trend",
     )
 
     def __init__(self, low: Scalar, high: Scalar, is_whole: bool) -> None:
@@ -91,6 +92,7 @@ class Cell:
         self.fact: Fact | None = None
         # For a side, the sign of all its values less that at the nearest member on that side.
         self.exceeds: dict[int, int] = {}
+        self.trend = 0  # the sign of its slope, if it has one there and at both ends
         self.total: Scalar | Infinity | None = None  # the sum of its values, or their integral
         self.source: tuple[Model | Scaled, Scalar, Scalar] | None = (
             None  # a wider model, and its ends

@@ -31,13 +31,13 @@ class Curve:
 
     def __init__(self, body: Body, captured: Sequence[Enclosure] = (), known: Forms = ()) -> None:
         self.body, self.captured, self._known = body, captured, [*known]
-        self._bits, self._function = ctx.prec, body.fix(BALL, *captured)
+        self.bits, self._function = ctx.prec, body.fix(BALL, *captured)
 
     @property
     def function(self) -> Fixed:
         """For balls, and the arithmetics that are built on them."""
-        if less(self._bits, ctx.prec) is YES:
-            self._bits, self._function = ctx.prec, self.body.fix(BALL, *self.captured)
+        if less(self.bits, ctx.prec) is YES:
+            self.bits, self._function = ctx.prec, self.body.fix(BALL, *self.captured)
         return self._function
 
     def form_of(self, x: Enclosure) -> "forms.Value":

@@ -8,7 +8,7 @@ from functools import partial
 
 from flint import arb_poly, fmpq
 
-from exactbeta.arithmetic.dual import slope_of
+from exactbeta.arithmetic.dual import Dual, slope_of
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.continuous import Continuous
@@ -175,3 +175,19 @@ def by_slope(cover: Cover, cell: Cell, order: int = 1, level: int = LEFT) -> Non
         way *= -level
     if is_continuous(_derivative(curve.function, order - 1), low, high):
         cell.exceeds = {LEFT: way, RIGHT: -way}
+
+
+def by_slope_over(function: Fixed, ar: Models, x: Model, cell: Cell) -> None:
+    """x runs over the cell and its ends. Where there is a slope there is no jump."""
+    dual = Dual(ar)
+    both = modelled(function, dual, dual.pair(x, ar.integer(1)))
+    if both is not None and not isinstance(both, Infinity):
+        cell.learn(fact_of(MODEL, dual.value(both))._replace(model=None))
+        if trend := side_of(dual.slope(both)):
+            cell.trend, cell.exceeds = trend, {LEFT: trend, RIGHT: -trend}
+
+
+def by_monotony(cover: Cover, cell: Cell) -> None:
+    """For a block of real numbers between two points."""
+    ar = Models(_SLOPE_BITS)
+    by_slope_over(cover.curve.function, ar, ar.closed(cell.low, cell.high), cell)

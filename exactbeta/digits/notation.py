@@ -164,3 +164,9 @@ class Notation:
 
 
 cached_notation = lru_cache(maxsize=256, typed=True)(Notation)
+
+
+def as_count(text: str) -> str:
+    """A whole number in decimal, without the zeros after its point."""
+    whole, _, fraction = text.partition(".")
+    return text if fraction.strip("0") else whole

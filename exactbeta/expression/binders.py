@@ -6,7 +6,7 @@ so binding, substitution and evaluation need to know nothing about scopes.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -14,16 +14,29 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactbeta.operators.body import derivative
+from exactbeta.operators.chances import Distribution, probability
+from exactbeta.operators.choices import chosen
 from exactbeta.operators.counts import any_sum, poisson_mean, product
 from exactbeta.operators.endless import endless_mean
 from exactbeta.operators.extremes import PLACE, VALUE, extreme
 from exactbeta.operators.integrals import beta_mean, integral
 from exactbeta.operators.laws import BETA_BINOMIAL, BINOMIAL, NEGATIVE_BINOMIAL
+from exactbeta.operators.least import least
 from exactbeta.operators.ranges import End, Shape
+from exactbeta.operators.roots import root
 from exactbeta.operators.sums import expectation
 from exactbeta.primitives.body import Body, Fixed, Sheet
 from exactbeta.primitives.protocol import Arithmetic, Formula
 from exactbeta.quantities import FUNCTIONS, Function
+from exactbeta.quantities.counts import (
+    beta_binomial_cdf,
+    beta_binomial_sf,
+    binomial_cdf,
+    binomial_sf,
+    negative_binomial_cdf,
+    negative_binomial_sf,
+)
+from exactbeta.quantities.distribution import cdf, sf
 from exactbeta.quantities.domains import (
     COUNT,
     EXTENDED,
@@ -35,6 +48,7 @@ from exactbeta.quantities.domains import (
     WHOLE_OR_ENDLESS,
     Domain,
 )
+from exactbeta.quantities.limits import poisson_cdf, poisson_sf
 from exactbeta.support import limits
 from exactbeta.support.errors import InputError
 
@@ -43,6 +57,10 @@ from .sheets import sheet_of
 from .terms import Node, Term, fold, nodes_of, substitute, variables
 
 OWN = "#"  # the bound variable; those from outside are #0, #1 and so on
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_BODIES = {"root": "A = B", "least": "CONDITION", "probability": "CONDITION"}
+TAKE_CONDITIONS = {name for name, body in _BODIES.items() if body == "CONDITION"}
 
 
 class Kind(NamedTuple):
@@ -60,8 +78,9 @@ class Kind(NamedTuple):
     @property
     def example(self) -> str:
         names = ["LO", "HI"] if self.takes_range else [*self.domains]
-        is_real = self.name == "integral" or "<" in self.clause or "~beta(" in self.clause
-        return f"{self.name}(EXPR, {self.clause.format(*names, x='x' if is_real else 'k')})"
+        is_real = self.name in ("integral", "root") or "<" in self.clause or "~beta(" in self.clause
+        body = _BODIES.get(self.name, "EXPR")
+        return f"{self.name}({body}, {self.clause.format(*names, x='x' if is_real else 'k')})"
 
 
 def _mean_over(law: Any) -> Formula:
@@ -70,6 +89,8 @@ def _mean_over(law: Any) -> Formula:
 
 _LAW_RATE = RATE._replace(holds=lambda ar, p: RATE.holds(ar, ar.interior(p)))
 _MEAN = r"\mathrm{{E}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
+_CHANCE = r"\mathrm{{P}}_{{{x} \sim \mathrm{{%s}}(%s)}}\left[{body}\right]"
+_ROOT = r"\mathrm{{root}}_{{%s}}\left[{body}\right]"
 COUNTED, STEPPED = "{x}={0}..{1}", "{x}={0}..{1}:1"
 POISSON_CLAUSE = "{x}~poisson({0})"
 _RELATIONS = {End.CLOSED: ("<=", r" \le "), End.OPEN: ("<", " < ")}
@@ -86,7 +107,54 @@ _SHAPES = [Shape(True), *(Shape(False, first, last) for first in _RELATIONS for 
 _RANGES = [(clause_of(shape), clause_of(shape, 1), shape) for shape in _SHAPES]
 _RANGES.append((STEPPED, *_RANGES[0][1:]))
 _COUNTS = dict.fromkeys(("the first count", "the last count"), WHOLE_OR_ENDLESS)
-_ENDS = dict.fromkeys(("the first end", "the last end"), EXTENDED)
+_ENDS = dict.fromkeys(
+    ("the first end", "the last end"), EXTENDED
+)  # Each law, as it is typeset, and its parameters.
+_LAWS = (
+    (
+        Distribution("binomial", 2, _mean_over(BINOMIAL), binomial_cdf, binomial_sf, True, True),
+        "Binomial",
+        {"n": COUNT, "p": _LAW_RATE},
+    ),
+    (
+        Distribution(
+            "beta_binomial",
+            3,
+            _mean_over(BETA_BINOMIAL),
+            beta_binomial_cdf,
+            beta_binomial_sf,
+            is_bounded=True,
+        ),
+        "BetaBinomial",
+        {"n": COUNT, "a": POSITIVE, "b": POSITIVE},
+    ),
+    (Distribution("beta", 2, beta_mean, cdf, sf, False), "Beta", {"a": POSITIVE, "b": POSITIVE}),
+    (
+        Distribution("poisson", 1, poisson_mean, poisson_cdf, poisson_sf),
+        "Poisson",
+        {"m": MEAN_COUNT},
+    ),
+    (
+        Distribution(
+            "negative_binomial",
+            2,
+            partial(endless_mean, NEGATIVE_BINOMIAL),
+            negative_binomial_cdf,
+            negative_binomial_sf,
+        ),
+        "NegativeBinomial",
+        {"r": POSITIVE, "p": POSITIVE_RATE},
+    ),
+)
+
+
+def _under(law: Distribution, title: str, domains: dict[str, Domain]) -> Iterator[Kind]:
+    places = [f"{{{index}}}" for index in range(len(domains))]
+    clause, typeset = f"{{x}}~{law.name}({','.join(places)})", (title, ", ".join(places))
+    yield Kind("expectation", clause, _MEAN % typeset, law.mean, domains)
+    yield Kind("probability", clause, _CHANCE % typeset, partial(probability, law), domains)
+
+
 KINDS = (
     Kind("sum", COUNTED, r"\sum_{{{x}={0}}}^{{{1}}} {body}", any_sum, _COUNTS),
     Kind("product", COUNTED, r"\prod_{{{x}={0}}}^{{{1}}} {body}", product, _COUNTS),
@@ -100,41 +168,18 @@ KINDS = (
         )
         for shape in _SHAPES
     ),
-    Kind(
-        "expectation",
-        "{x}~binomial({0},{1})",
-        _MEAN % ("Binomial", "{0}, {1}"),
-        _mean_over(BINOMIAL),
-        {"n": COUNT, "p": _LAW_RATE},
+    *(kind for law in _LAWS for kind in _under(*law)),
+    *(
+        Kind(
+            "root",
+            clause_of(shape),
+            _ROOT % clause_of(shape._replace(is_whole=False), 1),
+            partial(root, shape),
+            _ENDS,
+        )
+        for shape in _SHAPES
     ),
-    Kind(
-        "expectation",
-        "{x}~beta_binomial({0},{1},{2})",
-        _MEAN % ("BetaBinomial", "{0}, {1}, {2}"),
-        _mean_over(BETA_BINOMIAL),
-        {"n": COUNT, "a": POSITIVE, "b": POSITIVE},
-    ),
-    Kind(
-        "expectation",
-        "{x}~beta({0},{1})",
-        _MEAN % ("Beta", "{0}, {1}"),
-        beta_mean,
-        {"a": POSITIVE, "b": POSITIVE},
-    ),
-    Kind(
-        "expectation",
-        POISSON_CLAUSE,
-        _MEAN % ("Poisson", "{0}"),
-        poisson_mean,
-        {"m": MEAN_COUNT},
-    ),
-    Kind(
-        "expectation",
-        "{x}~negative_binomial({0},{1})",
-        _MEAN % ("NegativeBinomial", "{0}, {1}"),
-        partial(endless_mean, NEGATIVE_BINOMIAL),
-        {"r": POSITIVE, "p": POSITIVE_RATE},
-    ),
+    Kind("least", COUNTED, r"\min\left\{{{x}={0},\dots,{1} : {body}\right\}}", least, _COUNTS),
     Kind(
         "derivative",
         "{x}={0}",
@@ -160,7 +205,43 @@ KINDS = (
         for clause, latex, shape in _RANGES
     ),
 )
-CLAUSES = {(kind.name, kind.clause): kind for kind in KINDS}
+# These bind no variable. The body is the two branches, of which the condition picks one.
+CHOICES = {
+    name: Kind(name, "", "", chosen, {"the condition": FINITE}) for name in ("if", "and", "or")
+}
+CLAUSES = {(kind.name, kind.clause): kind for kind in (*KINDS, *CHOICES.values())}
+
+
+class _Branches(Function):
+    def __reduce__(self) -> str:  # type: ignore[override]
+        return "BRANCHES"
+
+
+BRANCHES = _Branches("branches", lambda ar, *both: both, {"fails": EXTENDED, "holds": EXTENDED})
+
+
+def _by_position(captured: Sequence[Any]) -> dict[str, Any]:
+    return {f"{OWN}{i}": x for i, x in enumerate(captured)}
+
+
+def _by_variable(body: Term) -> Callable[..., Fixed]:
+    prepared = Prepared(body, OWN)
+
+    def fix(ar: Arithmetic[Any], *captured: Any) -> Fixed:
+        fixed = prepared.fixed(ar, _by_position(captured))
+        return lambda inner, x: prepared.at(inner, fixed, x)
+
+    return fix
+
+
+def _by_branch(body: Term) -> Callable[..., Fixed]:
+    assert type(body) is Node
+    branches = [Prepared(branch, None) for branch in body.args]
+
+    def fix(ar: Arithmetic[Any], *captured: Any) -> Fixed:
+        return lambda inner, taken: branches[taken].whole(inner, _by_position(captured))
+
+    return fix
 
 
 class Binder(Function):
@@ -174,25 +255,27 @@ class Binder(Function):
             body,
             outer,
         )
-        self.depth: int = 1 + max((x.depth for x in _binders(body)), default=0)
+        self.is_choice = name in CHOICES
+        own = limits.BINDERS / limits.CHOICES if self.is_choice else 1
+        self.depth: float = own + max((x.depth for x in _binders(body)), default=0)
         if self.depth > limits.BINDERS:
-            raise InputError(f"sums and their like must be nested at most {limits.BINDERS} deep")
+            raise InputError(
+                f"sums and their like must be nested at most {limits.BINDERS} deep,"
+                f" and conditions {limits.CHOICES}"
+            )
         # Each outer variable is checked under its own name. Spaces keep equal names apart.
-        taken = {x.partition(OWN)[0] + " " * (i + 1): FINITE for i, x in enumerate(outer)}
+        domain = EXTENDED if self.is_choice else FINITE
+        taken = {x.partition(OWN)[0] + " " * (i + 1): domain for i, x in enumerate(outer)}
         domains = self.kind.domains | taken
         super().__init__(name, self._formula, domains)
+        is_place = name.startswith("arg") and self.kind.shape == Shape(True)
+        self.gives_count = is_place or name == "least"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Binder, (self.name, self.kind.clause, self.variable, self.body, self.outer)
 
     @cached_property
     def as_body(self) -> Body:
-        prepared = Prepared(self.body, OWN)
-
-        def fix(ar: Arithmetic[Any], *captured: Any) -> Fixed:
-            fixed = prepared.fixed(ar, {f"{OWN}{i}": x for i, x in enumerate(captured)})
-            return lambda inner, x: prepared.at(inner, fixed, x)
-
         steps: list[object] = []
 
         def record(node: Node, args: list[Any]) -> int:
@@ -201,8 +284,17 @@ class Binder(Function):
             steps.append((inner.name, what, *args))
             return len(steps)
 
-        root = fold(self.body, lambda leaf: (leaf,), record)
-        return Body(fix, self.variable, (root, *steps), self._sheet(), self)
+        top = fold(self.body, lambda leaf: (leaf,), record)
+        fix = _by_branch(self.body) if self.is_choice else _by_variable(self.body)
+        return Body(fix, self.variable, (top, *steps), self._sheet(), self._threshold(), self)
+
+    def _threshold(self) -> tuple[str, Body] | None:
+        if type(node := self.body) is not Node or (relation := node.function.name) not in _MIRRORED:
+            return None
+        for (own, other), way in (node.args, relation), (node.args[::-1], _MIRRORED[relation]):
+            if type(own) is str and own == OWN and OWN not in variables(other):
+                return way, Body(_by_variable(other), self.variable, None)
+        return None
 
     def _sheet(self) -> Sheet | None:
         """For an extreme of an extreme of the same kind."""
@@ -226,7 +318,7 @@ class Binder(Function):
     def opened(self, args: Sequence[Term], own: Term) -> Term:
         """The body with `own` for its variable, and the outer ones as in a call with `args`."""
         outer = args[len(self.kind.domains) :]
-        return substitute(self.body, {OWN: own} | {f"{OWN}{i}": x for i, x in enumerate(outer)})
+        return substitute(self.body, {OWN: own} | _by_position(outer))
 
 
 def _binders(term: Term) -> Iterator[Binder]:

@@ -11,10 +11,11 @@ from exactbeta.quantities import FUNCTIONS
 from exactbeta.support.errors import InputError, clip
 
 from . import printer
-from .binders import CLAUSES, OWN, STEPPED, Binder, Kind, binding, clause_of, is_count
+from .binders import CLAUSES, COUNTED, OWN, STEPPED, Binder, Kind, binding, clause_of, is_count
 from .terms import Node, Term, is_endless, substitute, variables
 
 RELATIONS = {"<", "<=", ">", ">="}
+_PLACES = {"argmax", "argmin", "root", "least"}  # whose value is a member of the range
 INFINITY = Node(FUNCTIONS["inf"], ())
 
 
@@ -120,14 +121,16 @@ def _inner_integral(kind: Kind, body: Term, clause: Clause) -> Term:
 
 def over_ranges(name: str, body: Term, clauses: Sequence[Clause], is_stored: bool) -> Term:
     """`name(body, *clauses)`. The first range is the outermost."""
-    if len(clauses) > 1 and name.startswith("arg"):
+    if len(clauses) > 1 and name in _PLACES:
         raise InputError(f"{name} takes one range")
     for clause in reversed(clauses):
         kind = CLAUSES.get((name, clause_of(clause.shape)))
         if kind is None:
-            raise InputError(f"{name} runs over whole numbers: write {name}(EXPR, k=LO..HI)")
-        if name == "integral" and clause.step is not None:
-            raise InputError("an integral runs over real numbers, and takes no step")
+            example = CLAUSES[name, COUNTED].example
+            raise InputError(f"{name} runs over whole numbers: write {example}")
+        if name in ("integral", "root") and clause.step is not None:
+            what = "an integral" if name == "integral" else "a root"
+            raise InputError(f"{what} runs over real numbers, and takes no step")
         if (name, STEPPED) in CLAUSES and not is_stored:
             clause.check_meaning(body)
         if name == "integral" and clause is not clauses[0]:
@@ -138,5 +141,5 @@ def over_ranges(name: str, body: Term, clauses: Sequence[Clause], is_stored: boo
             continue
         stepped = substitute(body, {clause.variable: clause.at_index(clause.variable)})
         body = binding(kind, stepped, clause.variable, clause.by_index()[1:3])
-        body = clause.at_index(body) if name.startswith("arg") else body
+        body = clause.at_index(body) if name in _PLACES else body
     return body

@@ -11,7 +11,7 @@ from .binders import KINDS
 from .tokens import NAME, check_name
 
 BINDERS = {kind.name for kind in KINDS}
-CALLABLE = [*(name for name in FUNCTIONS if name.isidentifier()), *BINDERS]
+CALLABLE = [*(name for name in FUNCTIONS if name.isidentifier()), *BINDERS, "if"]
 
 
 class Definition(NamedTuple):

@@ -18,7 +18,7 @@ Known = dict[Node | str, N]  # the values of variables, and of the nodes compute
 def _no_value(name: str) -> UnboundVariable:
     return UnboundVariable(
         f"'{name.partition('#')[0]}' is a symbol, and has no value: the function is called once,"
-        " so use exactbeta's functions in it, and not math's, comparisons or branches"
+        " so use exactbeta's functions in it, and not math's; for a branch, exactbeta.if_"
     )
 
 

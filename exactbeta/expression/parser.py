@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from itertools import groupby, islice, takewhile
+from functools import partial
+from itertools import groupby, takewhile
 
 from flint import fmpq
 
@@ -13,14 +14,14 @@ from exactbeta.support import limits
 from exactbeta.support.errors import InputError, UnboundVariable, clip, suggestion
 from exactbeta.support.literals import literal, number
 
-from .binders import KINDS, OWN, Kind, binding, bound_names
-from .clauses import RELATIONS, Chain, Clause, interval, over_ranges
+from .binders import KINDS, OWN, TAKE_CONDITIONS, Kind, binding, bound_names
+from .clauses import RELATIONS, Clause, interval, over_ranges
+from .condition_reader import ConditionReader
+from .conditions import choice
 from .definitions import BINDERS, CALLABLE, NO_DEFINITIONS, Definitions
 from .terms import Node, Term, bind, nodes_of, variables
-from .tokens import END, NAME, NUMBER, TOKEN, WORD
+from .tokens import NAME, NUMBER, WORD
 
-_TYPESET = str.maketrans({"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"})
-_SPELLINGS = {"**": "^", "\N{LESS-THAN OR EQUAL TO}": "<=", "\N{GREATER-THAN OR EQUAL TO}": ">="}
 _BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _UNARY = 3
 
@@ -39,7 +40,7 @@ class _Reading:
             raise InputError(f"an expression must have at most {limits.TOKENS} tokens")
 
 
-class Parser:
+class Parser(ConditionReader):
     """Reads one expression. `bound` names the variables that have values."""
 
     def __init__(
@@ -48,7 +49,8 @@ class Parser:
         bound: Collection[str] = (),
         definitions: Definitions | _Reading = NO_DEFINITIONS,
     ) -> None:
-        self.text, self.bound = text, bound
+        super().__init__(text)
+        self.bound = bound
         self.reading = definitions if isinstance(definitions, _Reading) else _Reading(definitions)
         for name in self.reading.definitions.keys() & bound:
             raise InputError(f"'{name}' is both a variable and a definition")
@@ -57,59 +59,15 @@ class Parser:
         # Bound variables and a definition's parameters: each one's term, and its tokens.
         self.local: dict[str, tuple[Term, int]] = {}
         self.own: set[str] = set()  # those of them that this text binds
-        if len(text) > limits.LINE:
-            raise InputError(f"an expression must have at most {limits.LINE} characters")
-        found = TOKEN.finditer(text.translate(_TYPESET).rstrip())
-        self.tokens = [*islice(found, limits.TOKENS + 1)]
         self.reading.count(len(self.tokens))
-        self.index = -1
-        self.advance()
 
-    def advance(self) -> None:
-        self.index += 1
-        if self.index >= len(self.tokens):
-            self.kind, self.token, self.place = END, "", len(self.text)
-            return
-        match = self.tokens[self.index]
-        self.kind = match.lastindex or 0
-        self.token, self.place = match[self.kind], match.start(self.kind)
-        self.token = _SPELLINGS.get(self.token, self.token)
-
-    def unexpected(self, wanted: str) -> InputError:
-        got = f"'{clip(self.token)}' at character {self.place + 1}" if self.kind else "the end"
-        return InputError(f"cannot read '{clip(self.text)}': expected {wanted}, got {got}")
-
-    def take(self, symbol: str) -> bool:
-        if self.token != symbol:
-            return False
-        self.advance()
-        return True
-
-    def close(self, wanted: str) -> None:
-        if not self.take(")"):
-            raise self.unexpected(wanted)
+    def has_meaning(self, name: str) -> bool:
+        return name in (*self.bound, *self.local, *self.reading.definitions)
 
     def whole(self, depth: int = 0) -> Term:
         term = self.expression(0, depth)
         self.finish()
         return term
-
-    def finish(self) -> None:
-        if self.kind:
-            product = self.kind in (NUMBER, WORD) or self.token == "("
-            raise self.unexpected("an operator (a product needs *)" if product else "an operator")
-
-    def chain(self, depth: int = 0) -> Chain:
-        """Expressions with relations between them, as in A < B <= C."""
-        found = Chain([], [], [])
-        while True:
-            start = self.place
-            found.sides.append(self.expression(0, depth))
-            found.texts.append(self.text[start : self.place].strip())
-            if self.token not in RELATIONS:
-                return found
-            found.relations.append(self.token)
-            self.advance()
 
     def range(self, variable: str, depth: int = 0) -> Clause:
         """`k=LO..HI`, with or without `:STEP`; or a chain, such as `0<x<=1` or `x>0`."""
@@ -128,23 +86,6 @@ class Parser:
         self.local = outside
         return interval(variable, chain)
 
-    def words(self, count: int) -> list[str]:
-        return [match[0].strip() for match in self.tokens[self.index : self.index + count]]
-
-    def parts_ahead(self) -> list[list[str]]:
-        """The words of each argument of the call being read. Inner parentheses are left empty."""
-        level, parts = 0, [list[str]()]
-        for match in islice(self.tokens, self.index, None):
-            word = _SPELLINGS.get(match[0].strip(), match[0].strip())
-            if level == 0 and word == ")":
-                break
-            if level == 0 and word == ",":
-                parts.append([])
-            elif level == 0:
-                parts[-1].append(word)
-            level += (word == "(") - (word == ")")
-        return parts
-
     def variable_of(self, words: list[str], taken: Collection[str] = ()) -> str | None:
         """The variable that a range or a law binds, if these words are one."""
         if words[1:2] in (["="], ["~"]):
@@ -160,6 +101,10 @@ class Parser:
         return min(names, key=known.__contains__, default="")
 
     def expression(self, weakest: int, depth: int) -> Term:
+        return self.checked(self.operation(weakest, depth))
+
+    def operation(self, weakest: int, depth: int) -> Term:
+        """With no operator in it, it may be a condition in parentheses."""
         if depth > limits.NESTING:
             raise InputError(f"an expression must be nested at most {limits.NESTING} deep")
         left = self.operand(depth + 1)
@@ -167,7 +112,7 @@ class Parser:
             operator = self.token
             self.advance()
             right = self.expression(_UNARY if operator == "^" else strength, depth + 1)
-            left = Node(FUNCTIONS[operator], (left, right))
+            left = Node(FUNCTIONS[operator], (self.checked(left), right))
         return left
 
     def operand(self, depth: int) -> Term:
@@ -184,7 +129,7 @@ class Parser:
             return self.expression(_UNARY, depth)
         if not self.take("("):
             raise self.unexpected("a number, a name or '('")
-        inner = self.expression(0, depth)
+        inner = self.anything(depth)
         self.close("an operator or ')'")
         return inner
 
@@ -214,6 +159,8 @@ class Parser:
     def call(self, name: str, depth: int) -> Term:
         if name in self.reading.definitions:
             return self.defined(name, self.arguments(depth), depth)
+        if name == "if":
+            return self.choice(depth)
         function = FUNCTIONS.get(name)
         if name in BINDERS and ((bound := self.variables_ahead(name)) or function is None):
             return self.binder(name, bound, depth)
@@ -226,6 +173,13 @@ class Parser:
             args[-2:] = [Node(function, args[-2:])]
         check_arity(function, len(args))
         return Node(function, args)
+
+    def choice(self, depth: int) -> Term:
+        condition = self.condition(depth + 1)
+        branches = [term for term, _ in self.arguments(depth)] if self.take(",") else []
+        if len(branches) != 2:
+            raise InputError(f"cannot read '{clip(self.text)}': write if(CONDITION, A, B)")
+        return choice(condition, *branches)  # type: ignore[arg-type]
 
     def variables_ahead(self, name: str) -> list[str]:
         """Those that the call being read binds. Its body comes first, and must know them."""
@@ -247,7 +201,8 @@ class Parser:
         inner = {variable: f"{variable}#{self.reading.tokens}.{self.index}" for variable in bound}
         self.local = outside | {variable: (inner[variable], 1) for variable in bound}
         self.own = own_before | {*bound}
-        body = self.expression(0, depth)
+        read = self.condition if name in TAKE_CONDITIONS else partial(self.expression, 0)
+        body = self.equation(depth + 1) if name == "root" else read(depth + 1)
         self.local, self.own = outside, own_before
         clauses = []
         for variable in bound:
@@ -305,7 +260,8 @@ class Parser:
         parser = Parser(definition.text, self.bound, self.reading)
         parser.local = self.local | dict(zip(definition.parameters or (), args or (), strict=True))
         using.append(name)
-        term = parser.whole(depth + 1)
+        term = parser.anything(depth + 1)
+        parser.finish()
         using.pop()
         return term
 

@@ -10,12 +10,13 @@ from exactbeta.support.errors import InputError
 from exactbeta.support.literals import spell
 
 from .binders import OWN, Binder, bound_names
+from .conditions import COMPARISONS
 from .terms import Node, Term, fold, nodes_of, variables
 from .tokens import names_in
 
 # A printed piece, and how tightly it holds together.
 Piece = tuple[str, int]
-SUM, PRODUCT, UNARY, POWER, ATOM = range(5)
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(9)
 
 
 class _Style(NamedTuple):
@@ -60,8 +61,35 @@ def _inside(
     return pieces[OWN], show(binder.body, pieces, style)
 
 
+def _condition(
+    node: Node, args: list[Piece], show: _Show, style: _Style, words: Mapping[str, str]
+) -> Piece | None:
+    """A comparison, a choice or the like, with `words` as the pattern of each."""
+    if (name := node.function.name) not in words:
+        return None
+    if isinstance(binder := node.function, Binder):
+        assert type(binder.body) is Node
+        outer = {f"{OWN}{i}": x for i, x in enumerate(args[1:])}
+        names = style.names.union(*(names_in(piece) for piece, _ in args[1:]))
+        fails, holds = (show(x, outer, style._replace(names=names)) for x in binder.body.args)
+        args = [args[0], *{"if": [holds, fails], "and": [holds], "or": [fails]}[name]]
+    level = {"if": ATOM, "or": OR, "and": AND, "unary not": NOT}.get(name, COMPARISON)
+    parts = (piece[0] if level == ATOM else _wrapped(piece, level) for piece in args)
+    return words[name].format(*parts), level
+
+
+_TYPED = {name: f"{{}}{name}{{}}" for name in COMPARISONS} | {
+    "if": "if({},{},{})",
+    "and": "{} and {}",
+    "or": "{} or {}",
+    "unary not": "not {}",
+}
+
+
 def _text_node(node: Node, args: list[Piece], style: _Style) -> Piece:
     name = node.function.name
+    if piece := _condition(node, args, _text, style, _TYPED):
+        return piece
     if isinstance(binder := node.function, Binder):
         (x, _), (body, _) = _inside(node, binder, args, _text, style)
         return f"{name}({body},{binder.kind.clause.format(*(text for text, _ in args), x=x)})", ATOM
@@ -178,11 +206,28 @@ def _latex_leaf(leaf: fmpq | str) -> Piece:
     return latex_number(spelled), SUM if leaf < 0 else PRODUCT if {*"e/"} & {*spelled} else ATOM
 
 
+_TYPESET = {
+    "<": "{} < {}",
+    ">": "{} > {}",
+    "<=": r"{} \le {}",
+    ">=": r"{} \ge {}",
+    "==": "{} = {}",
+    "!=": r"{} \ne {}",
+    "if": r"\left\{{\begin{{array}}{{ll}} {1} & \mbox{{if }} {0} \\"
+    r" {2} & \mbox{{otherwise}} \end{{array}}\right.",
+    "and": r"{} \mbox{{ and }} {}",
+    "or": r"{} \mbox{{ or }} {}",
+    "unary not": r"\mbox{{not }} {}",
+}
+
+
 def _latex_node(node: Node, args: list[Piece], style: _Style) -> Piece:
     name = node.function.name
+    if piece := _condition(node, args, _latex, style, _TYPESET):
+        return piece
     if isinstance(binder := node.function, Binder):
         (x, _), body = _inside(node, binder, args, _latex, style)
-        is_fenced = "[{body}" in binder.kind.latex
+        is_fenced = r"{body}\right" in binder.kind.latex
         inner = body[0] if is_fenced else _fenced(body, PRODUCT)
         whole = binder.kind.latex.format(*(piece for piece, _ in args), x=x, body=inner)
         return whole, ATOM if is_fenced else SUM

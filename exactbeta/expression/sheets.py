@@ -5,8 +5,6 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from flint import fmpq
-
 from exactbeta.operators.ranges import End, Shape
 from exactbeta.primitives.body import Body, Fixed, Sheet
 from exactbeta.primitives.protocol import Arithmetic
@@ -16,25 +14,12 @@ from exactbeta.support.errors import InputError
 
 from .evaluation import Prepared
 from .terms import Node, Term, fold, variables
-
-_KEEP_WHOLE, _MAKE_WHOLE = {"+", "-", "*", "unary -", "min", "max", "abs"}, {"floor", "ceil"}
+from .wholeness import is_whole
 
 
 def finite(term: Term, what: str) -> Term:
     """The same, with no value where it is infinite."""
     return Node(Function(what, lambda ar, x: x, {"it": FINITE}), [term])
-
-
-def is_whole(term: Term, wholes: Collection[str]) -> bool:
-    """Whether its form shows that it is whole wherever these variables are."""
-
-    def combine(node: Node, args: list[bool]) -> bool:
-        name = node.function.name if node.function is FUNCTIONS.get(node.function.name) else ""
-        if name == "^":
-            return all(args) and type(node.args[1]) is fmpq and node.args[1] >= 0
-        return name in _MAKE_WHOLE or (name in _KEEP_WHOLE and all(args))
-
-    return fold(term, lambda x: x in wholes if isinstance(x, str) else x.q == 1, combine)
 
 
 @cache

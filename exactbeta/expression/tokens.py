@@ -7,7 +7,7 @@ from exactbeta.support.errors import InputError, clip
 from exactbeta.support.literals import LITERAL
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-TOKEN = re.compile(rf"\s*(?:(\.\.|\*\*|[<>]=?|[-+*/^(),=~:])|({LITERAL})|({NAME})|(\S))")
+TOKEN = re.compile(rf"\s*(?:(\.\.|\*\*|[<>]=?|[=!]=|[-+*/^(),=~:])|({LITERAL})|({NAME})|(\S))")
 END, SYMBOL, NUMBER, WORD = range(4)  # the groups of a token
 
 

@@ -66,32 +66,44 @@ def _fall(a: Disc, b: Disc) -> arb:
     return 1 / a.low + (b.high / a.low).log1p()
 
 
-def _power_growth(a: Disc, x: arb, step: arb) -> arb:
-    """Of (a-1) ln x as x moves by a step of at most x/2, but for the centres' linear term."""
-    return a.radius * step / x + (a.high + 1) * (step / x) ** 2
+def _curving(a: Disc, x: arb, step: arb) -> arb:
+    """What (a-1) ln x gains over its tangent, as x moves by a step of at most x/2."""
+    return (a.high + 1) * (step / x) ** 2
 
 
-def beta_tail_bound(x: Disc, a: Disc, b: Disc) -> arb:
-    """On the size of I_x(a,b)."""
+def _turning(a: Disc, b: Disc, skew: arb) -> arb:
+    """At least the size of the Hessian of ln B along the shapes' imaginary parts."""
+    total = Disc(a.centre + b.centre, a.radius + b.radius)
+    apart = a.radius**2 * _bend(a, b) + b.radius**2 * _bend(b, a)
+    apart += 2 * a.radius * b.radius * _trigamma(total.low)
+    together = (skew * a.high) ** 2 / (a.low * b.low * total.low)
+    together += sum((x.radius / x.low) ** 2 for x in (a, b, total))
+    return apart.min(together)
+
+
+def beta_tail_bound(x: Disc, a: Disc, b: Disc, skew: arb) -> arb:
+    """On the size of I_x(a,b), where b is within `skew` of a times the ratio of their centres."""
     at, rest = x.centre, 1 - x.centre
     room = at.lower().min(rest.lower())
     if not (a.low > 0 and b.low > 0 and room > 0 and 2 * x.radius <= room):
         return arb("inf")
-    turning = a.radius**2 * _bend(a, b) + b.radius**2 * _bend(b, a)
-    turning += 2 * a.radius * b.radius * _trigamma(a.low + b.low)
-    growth = x.radius * abs((a.centre - 1) / at - (b.centre - 1) / rest)
-    growth += _power_growth(a, at, x.radius) + _power_growth(b, rest, x.radius)
+    lean = a.radius * abs(1 / at - b.centre / (a.centre * rest)) + skew / rest
+    slope = abs((a.centre - 1) / at - (b.centre - 1) / rest)
+    slope += lean.min(a.radius / at + b.radius / rest)
+    growth = x.radius * slope + _curving(a, at, x.radius) + _curving(b, rest, x.radius)
     across = x.radius / (at * rest) * a.high * growth.exp()
-    return tails(BetaPoint(at, rest, a.low, b.high))[0] * (turning / 2).exp() * (1 + across)
+    real = tails(BetaPoint(at, rest, a.low, b.high))[0]
+    return real * (_turning(a, b, skew) / 2).exp() * (1 + across)
 
 
-def log_moment_bound(i: int, j: int, x: Disc, a: Disc, b: Disc) -> arb:
+def log_moment_bound(i: int, j: int, x: Disc, a: Disc, b: Disc, skew: arb) -> arb:
     """On that of the same with ln^i t ln^j (1-t) under the integral, by Cauchy's estimate."""
     step_a, step_b = (1 / (4 * _fall(a, b))).lower(), (1 / (4 * _fall(b, a))).lower()
     a, b = a.wider(step_a), b.wider(step_b)
     growth = step_a * _fall(a, b) + step_b * _fall(b, a)
     ways = factorial(i) * factorial(j) / (step_a**i * step_b**j)
-    return beta_tail_bound(x, a, b) * growth.exp() * ways
+    skew += step_b + step_a * b.centre / a.centre
+    return beta_tail_bound(x, a, b, skew) * growth.exp() * ways
 
 
 def gamma_tail_bound(is_upper: bool, x: Disc, a: Disc) -> arb:
@@ -99,7 +111,7 @@ def gamma_tail_bound(is_upper: bool, x: Disc, a: Disc) -> arb:
     at = x.centre
     if not (a.low > 0 and at > 0 and 2 * x.radius <= at.lower()):
         return arb("inf")
-    growth = x.radius * abs((a.centre - 1) / at - 1) + _power_growth(a, at, x.radius)
+    growth = x.radius * (abs((a.centre - 1) / at - 1) + a.radius / at) + _curving(a, at, x.radius)
     across = x.radius / at * (at + 1 if is_upper else a.high) * growth.exp()
     tail = gamma_tails(at, a.high if is_upper else a.low)[is_upper]
     return tail * (a.radius**2 * _trigamma(a.low) / 2).exp() * (1 + across)

@@ -6,11 +6,12 @@ from typing import Any
 
 from flint import arb, ctx
 
-from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.arithmetic.dual import Dual, bare, slope_of
 from exactbeta.kernels.balls import plus_minus, power_of_two
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
+from exactbeta.support.errors import Refused
 
 from .ranges import End, Shape
 
@@ -106,3 +107,20 @@ def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:
     """The body's derivative in its own variable."""
     slope: T = slope_of(body.fix(ar, *captured), ar, point)
     return slope
+
+
+def nearby(ar: Dual, args: Sequence[Any]) -> list[tuple[Any, bool]]:
+    """Each argument as a ball, widened if it moves or is a model; and whether it was."""
+    root: Any = ar
+    while isinstance(root, Dual):
+        root = root.base
+    found = []
+    for x in args:
+        ball = getattr(root, "enclosure", bare)(bare(x))
+        if is_wide := not isinstance(ball, Enclosure):
+            if not hasattr(root, "hull"):
+                raise Refused("not decided: its slope has no expansion")
+            ball = root.hull(ball)
+        is_wide = is_wide or ar.moves(x)
+        found.append((widened(ball) if is_wide else ball, is_wide))
+    return found

@@ -1,4 +1,4 @@
-"""Integrals and endless sums in mpmath.
+"""Integrals, endless sums and roots in mpmath.
 
 Left to itself, mpmath misses narrow peaks and slow tails in silence. So a finished cover says where
 to cut, which parts are negligible, and how an end behaves. Every value is mpmath's own.
@@ -25,6 +25,8 @@ from exactbeta.support.work import extra_bits
 from .ranges import whole
 
 _GUARD = 24  # bits
+_MOST_SECANTS = 40  # each has about 1.6 times the digits of the last
+_CONVERGED = 16  # times its own error, within which a step is the last
 _SLOWEST = 16  # an end beyond x^(1/16 - 1) would need nodes that are too near it
 
 
@@ -137,3 +139,18 @@ def summed(ar: Mpmath, cover: Cover, captured: Sequence[Value]) -> Value:
     for first, last in runs:
         total = sum((function(ar, ar.integer(k)) for k in range(first, last + 1)), total)
     return total
+
+
+def solved(ar: "Mpmath", function: Fixed, low: Scalar, high: Scalar) -> Value:
+    """Secants from two places beside a root, until a value is lost in its error."""
+    if low is high and type(low) is fmpq:
+        return low
+    before, last = (ar.estimate(arb(x).mid().fmpq()) for x in (low, high))
+    earlier = function(ar, before)
+    for _ in range(_MOST_SECANTS):
+        value = estimate(function(ar, last))
+        step = estimate(value * (last - before) / (value - earlier))
+        if abs(step.value) < _CONVERGED * step.error:
+            return last - step
+        before, earlier, last = last, value, Estimate((last - step).value)
+    raise Refused("the mpmath engine's secants do not settle")

@@ -17,6 +17,7 @@ class Body(NamedTuple):
     variable: str  # for messages
     key: Hashable  # the same for bodies that are the same function
     sheet: "Sheet | None" = None  # if it is itself an extreme: that, as the function to maximize
+    threshold: "tuple[str, Body] | None" = None  # if it is `x < A` or the like: the relation, and A
     source: object = None  # what it was made from, by which a formula can quote it
 
 

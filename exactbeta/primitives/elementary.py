@@ -62,6 +62,14 @@ FLOOR: Primitive = Primitive(
 )
 
 
+STEP = Primitive(  # 1 from 0 on, and 0 before
+    "comparison",
+    lambda x: ONE if sign(x) >= 0 else ZERO,
+    composite=lambda ar, x: ar.integer(int(sign(x) >= 0)),
+    continuous=False,
+)
+
+
 def _log(x: Enclosure) -> fmpq | arb:
     _charge()
     if type(x) is Offset:

@@ -135,7 +135,8 @@ class Primitive:
     `composite` serves the arithmetics that have no rule of their own. `positive` says that the
     value is, and `rate` is the position of an argument that lies strictly between 0 and 1.
     `continuous` says that it has no jump where its parts have none; `slopes` or `composite`
-    imply that. `monotone` has 1 for each argument with which the value rises, and -1 for each
+    imply that, unless it is False.
+    `monotone` has 1 for each argument with which the value rises, and -1 for each
     with which it falls; `bounds` then hold at the edges of the domain. `difference` is
     f(x+1) - f(x) and `ratio` is f(x+1)/f(x), in the last argument; they are quicker over
     consecutive numbers.
@@ -160,7 +161,7 @@ class Primitive:
         monotone: tuple[int, ...] = (),
         bounds: tuple[fmpq | arb, fmpq | arb] = (arb("-inf"), arb("inf")),
         positive: bool = False,
-        continuous: bool = False,
+        continuous: bool | None = None,
         rate: int | None = None,
     ) -> None:
         self.__name__ = self.name = name
@@ -168,7 +169,7 @@ class Primitive:
         self.ball, self.exact, self.mpmath, self.direct = ball, exact, mpmath, direct
         self.composite, self.positive, self.rate = composite, positive, rate
         self.analytic = analytic
-        self.is_continuous = continuous or bool(slopes) or composite is not None
+        self.is_continuous = bool(slopes or composite) if continuous is None else continuous
         self.model, self.difference, self.monotone, self.bounds = (
             model,
             difference,
@@ -234,6 +235,10 @@ class Arithmetic(dict[Primitive, Rule[N]], Generic[N]):
 
     def minimum(self, x: N, y: N) -> N:
         return x if sign(y - x) >= 0 else y  # type: ignore[operator]
+
+    def one_of(self, x: N, y: N) -> N:
+        """Something that is everywhere x, y, or between the two."""
+        raise Unresolved("a sign or a comparison inside it stays undecided")
 
     def alternating(self, count: N) -> N:
         """(-1)^count, for a whole count."""

@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from exactbeta.kernels.balls import ONE, ZERO
 from exactbeta.kernels.beta_point import BetaPoint
@@ -10,6 +10,7 @@ from exactbeta.kernels.quantile import quantile
 from exactbeta.kernels.tail_slopes import log_moment
 from exactbeta.kernels.tails import tails
 from exactbeta.support.errors import Unresolved
+from exactbeta.support.work import MEMO
 
 from .elementary import EXP, LOG
 from .gamma import DIGAMMA_DIFFERENCE, LOG_BETA
@@ -103,7 +104,13 @@ LOWER_TAIL: Primitive = Primitive(  # I_x(a,b) for 0 < x < 1
 
 
 def _quantile(q: Enclosure, a: Enclosure, b: Enclosure) -> Enclosure:
-    return either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
+    """A search over the rate asks for the same confidence limits again and again."""
+    key = ("quantile", ctx.prec, q, a, b) if type(q) is type(a) is type(b) is fmpq else None
+    found: Enclosure | None = MEMO.get(key)
+    if found is None:
+        found = either(*quantile(collapsed(q), collapsed(1 - q), collapsed(a), collapsed(b)))
+        return MEMO.keep(key, found) if key else found
+    return found
 
 
 QUANTILE = Primitive(  # the x with I_x(a,b) = q, for 0 < q < 1

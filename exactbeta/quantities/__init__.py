@@ -1,6 +1,17 @@
 """The catalogue. Importing a family registers its formulas."""
 
-from . import coding, counts, distribution, elementary, information, limits, ratios, special
+from . import (
+    coding,
+    conditions,
+    counts,
+    distribution,
+    elementary,
+    information,
+    intervals,
+    limits,
+    ratios,
+    special,
+)
 from .catalogue import FUNCTIONS, QUANTITIES, Function
 
 __all__ = [
@@ -8,10 +19,12 @@ __all__ = [
     "QUANTITIES",
     "Function",
     "coding",
+    "conditions",
     "counts",
     "distribution",
     "elementary",
     "information",
+    "intervals",
     "limits",
     "ratios",
     "special",

@@ -21,6 +21,8 @@ JEFFREYS = (fmpq(1, 2), fmpq(1, 2))
 class Function:
     """A named formula with its parameters' domains. A last parameter `*more` may repeat."""
 
+    gives_count = False  # whether each of its finite values is a whole number
+
     def __init__(
         self,
         name: str,
@@ -123,7 +125,7 @@ def named(name: str) -> Function:
 
 def _in_order(formula: Formula, domains: dict[str, Domain]) -> dict[str, Domain]:
     """The domains in the order of the formula's own parameters."""
-    code = formula.__code__
+    code = getattr(formula, "__wrapped__", formula).__code__
     parameters = code.co_varnames[1 : code.co_argcount + bool(code.co_flags & _HAS_STAR)]
     if {*parameters} != {*domains}:
         raise TypeError(
@@ -182,3 +184,9 @@ def quantity(
         return formula
 
     return register
+
+
+def counting(formula: F) -> F:
+    """Say of a registered formula that each of its finite values is a whole number."""
+    FUNCTIONS[formula.__name__].gives_count = True
+    return formula

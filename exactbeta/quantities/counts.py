@@ -1,7 +1,5 @@
 """The binomial, negative binomial and beta-binomial distributions of a count K."""
 
-from collections.abc import Callable
-
 from exactbeta.operators.body import body_of
 from exactbeta.operators.laws import BETA_BINOMIAL
 from exactbeta.operators.sums import summation
@@ -9,7 +7,8 @@ from exactbeta.primitives.elementary import FLOOR, POWER
 from exactbeta.primitives.gamma import BETA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 
-from .catalogue import quantity
+from .catalogue import counting, quantity
+from .count_quantiles import least_count, monotonic_count, normal_guess
 from .distribution import cdf, sf
 from .domains import (
     ANY_HEADS,
@@ -23,17 +22,6 @@ from .domains import (
 )
 from .elementary import power
 from .special import binomial
-
-
-def least_count(ar: Arithmetic[T], excess: Callable[[T], T], last: T | None) -> T:
-    """The least count with an `excess` of at least 0. It rises, and gets there by `last`."""
-    low, high = ar.integer(-1), ar.integer(2) if last is None else last
-    while last is None and sign(excess(high)) < 0:
-        low, high = high, high * high
-    while sign(high - low - 1) > 0:
-        middle = ar[FLOOR]((low + high) / 2)
-        low, high = (middle, high) if sign(excess(middle)) < 0 else (low, middle)
-    return high
 
 
 @quantity(k=ANY_HEADS, n=COUNT, p=RATE, cancels=1, continuous=True)
@@ -58,16 +46,22 @@ def binomial_sf(ar: Arithmetic[T], k: T, n: T, p: T) -> T:
     return binomial_cdf(ar, n - k - 1, n, ar.complement(p))
 
 
+@counting
 @quantity(q=RATE, n=COUNT, p=RATE)
+@monotonic_count(1, 1, 1)
 def binomial_quantile(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
     """The least k >= 0 with binomial_cdf(k,n,p) >= q."""
-    return least_count(ar, lambda k: ar.add(binomial_cdf(ar, k, n, p), -q), n)
+    guess = normal_guess(q, n * p, n * p * (1 - p))
+    return least_count(ar, lambda k: ar.add(binomial_cdf(ar, k, n, p), -q), guess)
 
 
+@counting
 @quantity(q=RATE, n=COUNT, p=RATE)
+@monotonic_count(-1, 1, 1)
 def binomial_isf(ar: Arithmetic[T], q: T, n: T, p: T) -> T:
     """The least k >= 0 with binomial_sf(k,n,p) <= q."""
-    return least_count(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), n)
+    guess = normal_guess(ar.complement(q), n * p, n * p * (1 - p))
+    return least_count(ar, lambda k: ar.add(q, -binomial_sf(ar, k, n, p)), guess)
 
 
 @quantity(k=WHOLE, r=POSITIVE, p=POSITIVE_RATE, cancels=1, continuous=True)
@@ -90,20 +84,26 @@ def negative_binomial_sf(ar: Arithmetic[T], k: T, r: T, p: T) -> T:
     return sf(ar, p, r, k + 1) if sign(k) >= 0 else ar.integer(1)
 
 
+@counting
 @quantity(q=RATE, r=MODERATE_SHAPE, p=POSITIVE_RATE)
+@monotonic_count(1, 1, -1)
 def negative_binomial_quantile(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_cdf(k,r,p) >= q."""
     if not sign(1 - q) and sign(1 - p):
         return ar.infinity()
-    return least_count(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), None)
+    guess = normal_guess(q, r * (1 - p) / p, r * (1 - p) / (p * p))
+    return least_count(ar, lambda k: ar.add(negative_binomial_cdf(ar, k, r, p), -q), guess)
 
 
+@counting
 @quantity(q=RATE, r=MODERATE_SHAPE, p=POSITIVE_RATE)
+@monotonic_count(-1, 1, -1)
 def negative_binomial_isf(ar: Arithmetic[T], q: T, r: T, p: T) -> T:
     """The least k >= 0 with negative_binomial_sf(k,r,p) <= q."""
     if not sign(q) and sign(1 - p):
         return ar.infinity()
-    return least_count(ar, lambda k: ar.add(q, -negative_binomial_sf(ar, k, r, p)), None)
+    guess = normal_guess(ar.complement(q), r * (1 - p) / p, r * (1 - p) / (p * p))
+    return least_count(ar, lambda k: ar.add(q, -negative_binomial_sf(ar, k, r, p)), guess)
 
 
 @quantity(k=ANY_HEADS, n=COUNT, a=POSITIVE, b=POSITIVE, cancels=1)
@@ -138,12 +138,14 @@ def _first_past(ar: Arithmetic[T], level: T, side: int, n: T, a: T, b: T) -> T:
     return high
 
 
+@counting
 @quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE, cancels=1)
 def beta_binomial_quantile(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_cdf(k,n,a,b) >= q."""
     return _first_past(ar, q, 0, n, a, b) if sign(1 - q) else n
 
 
+@counting
 @quantity(q=RATE, n=SUMMED_COUNT, a=MODERATE_SHAPE, b=POSITIVE, cancels=1)
 def beta_binomial_isf(ar: Arithmetic[T], q: T, n: T, a: T, b: T) -> T:
     """The least k >= 0 with beta_binomial_sf(k,n,a,b) <= q."""

@@ -16,7 +16,7 @@ from exactbeta.primitives.elementary import (
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
-from .catalogue import function
+from .catalogue import counting, function
 from .domains import (
     ABOVE_MINUS_ONE,
     EXTENDED,
@@ -160,12 +160,14 @@ def absolute(ar: Arithmetic[T], x: T) -> T:
     return ar.absolute(x)
 
 
+@counting
 @function(x=FINITE)
 def floor(ar: Arithmetic[T], x: T) -> T:
     """The largest whole number that is at most x."""
     return ar[FLOOR](x)
 
 
+@counting
 @function(x=FINITE)
 def ceil(ar: Arithmetic[T], x: T) -> T:
     """The smallest whole number that is at least x."""

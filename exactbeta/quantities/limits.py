@@ -6,8 +6,8 @@ from exactbeta.primitives.elementary import POWER
 from exactbeta.primitives.gamma import LOG_GAMMA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 
-from .catalogue import quantity
-from .counts import least_count
+from .catalogue import counting, quantity
+from .count_quantiles import least_count, monotonic_count, normal_guess
 from .domains import (
     EXTENDED,
     MEAN_COUNT,
@@ -123,14 +123,17 @@ def poisson_sf(ar: Arithmetic[T], k: T, m: T) -> T:
     return gamma_cdf(ar, m, k + 1) if sign(k + 1) > 0 else ar.integer(1)
 
 
+@counting
 @quantity(q=RATE, m=MODERATE_MEAN)
+@monotonic_count(1, 1)
 def poisson_quantile(ar: Arithmetic[T], q: T, m: T) -> T:
     """The least k >= 0 with poisson_cdf(k,m) >= q."""
     if not sign(1 - q) and sign(m):
         return ar.infinity()
-    return least_count(ar, lambda k: ar.add(poisson_cdf(ar, k, m), -q), None)
+    return least_count(ar, lambda k: ar.add(poisson_cdf(ar, k, m), -q), normal_guess(q, m, m))
 
 
+@counting
 @quantity(q=RATE, m=MODERATE_MEAN)
 def poisson_isf(ar: Arithmetic[T], q: T, m: T) -> T:
     """The least k >= 0 with poisson_sf(k,m) <= q."""

@@ -13,6 +13,7 @@ from exactbeta.expression.binders import count_leaves
 from exactbeta.expression.definitions import NO_DEFINITIONS, Definitions
 from exactbeta.expression.parser import Parser, without_itself
 from exactbeta.expression.terms import Term, variables
+from exactbeta.expression.wholeness import is_always_count
 from exactbeta.expression.written import Written, shown
 from exactbeta.primitives.protocol import Infinity
 from exactbeta.quantities import FUNCTIONS
@@ -49,6 +50,7 @@ class Column:
             self._take(text, bound)
         else:
             self._read(text, bound)
+        self.is_count = is_always_count(self.term)
 
     def _take(self, written: Written, bound: Collection[str]) -> None:
         self.term, self._names = written.term, [*bound, *self.definitions]

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactbeta.arithmetic.batch import Vector, each
 from exactbeta.digits.decide import first_precision
-from exactbeta.digits.notation import FLOATS, Notation
+from exactbeta.digits.notation import FLOATS, Notation, as_count
 from exactbeta.expression import printer
 from exactbeta.expression.binders import all_nodes, count_leaves
 from exactbeta.expression.evaluation import Instance, Prepared
@@ -151,7 +151,14 @@ class Evaluator:
     def subject(self, column: Column, values: Mapping[str, Term]) -> Instance:
         return Instance(self.prepared[column], values)
 
+    def written(self, column: Column, text: str) -> str:
+        return as_count(text) if column.is_count and self.notation.lattice.base == 10 else text
+
     def cell(self, column: Column, values: Mapping[str, Term]) -> str:
+        return self.written(column, self.in_full(column, values))
+
+    def in_full(self, column: Column, values: Mapping[str, Term]) -> str:
+        """A cell with all the digits that were asked for, even if it is a count."""
         if column.exact:
             return self.calculator.closed_form(bind(column.term, values), self.budget)
         return self.calculator.text(self.subject(column, values), self.notation)
@@ -183,7 +190,8 @@ class Evaluator:
             return [""] * count
         with scope(first_precision(lattice)):
             values = each(prepared.whole, numbers, count, limits.WORTH_STORING)
-            return [cell or "" for cell in self.notation.write_each(values)]
+            cells = [cell or "" for cell in self.notation.write_each(values)]
+        return [self.written(column, cell) for cell in cells] if column.is_count else cells
 
     def _completed(self, place: str, values: Mapping[str, Term], cells: list[str]) -> list[str]:
         errors = []

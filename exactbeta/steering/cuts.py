@@ -85,6 +85,13 @@ def nearer(cell: Cell, way: int) -> Cell:
     return part_from(cell, way, _later(start))
 
 
+def is_wide(cell: Cell, way: int) -> bool:
+    """Whether it is too wide for a series at this end."""
+    if spans.is_infinite(cell.end(way)):
+        return not cell.span[way == LEFT] * way >= FIRST_START
+    return not width(cell) * FIRST_START <= 1
+
+
 def _geometric(low: fmpq, high: fmpq, origin: fmpq) -> fmpq | None:
     """Halfway in the logarithm of the distance from the origin, if that is far from halfway."""
     if low < origin < high:

@@ -21,7 +21,7 @@ from exactbeta.support.work import WORK, OutOfWork, extra_bits, spend
 
 from . import cuts
 from .budgets import ROUGH_BITS
-from .series import is_crude, is_wide
+from .series import is_crude
 
 _DEPTHS = 2, 4, 6, 8, 12, 16, 24, 32, 48
 _DOUBLING_DEPTH = 10  # at which a series costs twice what a short one does; then it is quadratic
@@ -79,7 +79,7 @@ class EndTotals:
 
     def close(self, cell: Cell, way: int, depth: int = _DEPTHS[0]) -> Cell:
         """Give a total to the part of a cell that is at one end, and return that part."""
-        while is_wide(cell, way):
+        while cuts.is_wide(cell, way):
             cell = cuts.nearer(cell, way)
         while True:
             try:

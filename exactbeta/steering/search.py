@@ -23,7 +23,7 @@ from exactbeta.support.work import WORK, extra_bits, one_of, spend
 from . import cuts
 from .budgets import vast
 from .search_ends import SearchEnds
-from .shapes import around_top, contact, may_be_monotonic
+from .shapes import around_top, contact, cut_at_jump, may_be_monotonic
 
 _FIRST_BITS = 12  # of a model: enough to drop most cells
 _SHORT = 24  # whole numbers that are quicker to try than to model
@@ -165,7 +165,8 @@ class _Search:
             way for way, x in cell.beside.items() if x.point is not None and not self.is_out(x)
         ]
         is_poor = model is None or self.best.is_zero()  # no bound is narrow beside a value of 0
-        if not cell.is_finite or not (self.locates or (is_poor and rivals)):
+        may_jump = cell.fact and cell.fact.model and cell.fact.model.block.jumps
+        if may_jump or not cell.is_finite or not (self.locates or (is_poor and rivals)):
             return
         with suppress(NoModel, Unresolved):
             for way in rivals:
@@ -216,7 +217,7 @@ class _Search:
             return self.open(cell, min(3 * bits, self.precision))
         if model is None and cell.is_finite and not cell.is_whole:
             self.check_precision(cell)
-        if model or not self.ends.narrow(cell):
+        if model or not (cut_at_jump(cell) or self.ends.narrow(cell)):
             cell.cut(cuts.middle(cell))
         self.open_pieces(cell, bits)
 

@@ -46,12 +46,6 @@ def keeps_swinging(cell: Cell) -> bool:
     return c is not None and bool(swings_in(c)) and rest.frame.ball(c).contains(0)
 
 
-def is_wide(cell: Cell, way: int) -> bool:
-    if spans.is_infinite(cell.end(way)):
-        return not cell.span[way == LEFT] * way >= cuts.FIRST_START
-    return not cuts.width(cell) * cuts.FIRST_START <= 1
-
-
 def _needs_depth(tail: Tail, depth: int) -> bool:
     rest = tail.rest
     if rest.rest is None:
@@ -74,7 +68,7 @@ def expand(cover: Cover, cell: Cell, way: int, is_needed: bool = True) -> None:
     Unless it `is_needed`, only a short series is tried, and only at the cell's present width.
     """
     depths = [*(DEPTHS if is_needed else DEPTHS[:2])]
-    while is_wide(cell, way):
+    while cuts.is_wide(cell, way):
         cell = cuts.nearer(cell, way)
     while True:
         try:

@@ -19,10 +19,11 @@ from exactbeta.support.work import WORK, OutOfWork, Postponed, scope, spend
 
 from . import cuts, series
 from .budgets import VAST, is_vast
+from .shapes import cut_at_jump
 
 _FIRST_BITS = 12  # of a model: enough to settle most blocks
 _BASE_BITS = 100  # of the working precision, to which a cell's size and narrowness add
-_SHORT = 32  # whole numbers that are quicker to try than to model
+_SEEKING_BITS = 30  # likewise, where very many values may be needed, and few are close
 _LONG = 1000  # an n from which terms of size n ln n cancel, and a series is worth looking for
 _FAR_TRIES = 8  # of a series on a long finite range, each from a later n
 _STEP_COST = 60  # nominal microseconds of Python for one cell, or one value
@@ -31,7 +32,6 @@ _NOISY = 8  # a part of a model shows if it is this many times the model's error
 _NARROWEST = 400  # bits that a cell's members have in common, at which it is given up
 _BESIDE = 2**-8  # a cell this narrow that is still open may be beside a pole, a jump or an edge
 _HIGHEST_CONTACT = 4  # derivatives that are tried where the sides touch; each doubles the cost
-_FORLORN_WORK = 5e5  # nominal microseconds to look for a counterexample, once no proof is left
 _WALKED = 10**6  # whole numbers that are tried one by one, where models show no difference
 
 
@@ -40,8 +40,11 @@ class Obstacle(NamedTuple):
     reason: str
 
 
-class _Settling:
+class Settling:
     """Whole numbers are settled from left to right, so that the first failure met is the least."""
+
+    short = 32  # whole numbers that are quicker to try than to model
+    forlorn_work = 5e5  # nominal microseconds to look for a counterexample, once no proof is left
 
     def __init__(self, cover: Cover, is_strict: bool) -> None:
         self.cover, self.is_strict = cover, is_strict
@@ -55,18 +58,41 @@ class _Settling:
     def is_open(self, cell: Cell) -> bool:
         return not cell.parts and is_positive(cell, self.is_strict) is UNKNOWN
 
+    def is_decisive(self, cell: Cell) -> bool:
+        """Whether no other cell matters, now that this one has been examined."""
+        return not cell.parts and is_positive(cell, self.is_strict) is NO
+
+    def singled(self, values: list[Scalar]) -> list[int]:
+        """The indexes of those in a run that should be cells of their own."""
+        return [index for index, value in enumerate(values) if not value > 0]
+
+    def precision(self, cell: Cell) -> int:
+        """Terms of size n ln n cancel, and so do the leading bits of a narrow cell."""
+        return _BASE_BITS + 4 * max(cuts.size(cell), cuts.narrowness(cell))
+
+    def narrowest(self) -> int:
+        return _NARROWEST
+
+    def start(self, cell: Cell) -> None:
+        series.try_identity(self.cover, cell)
+
+    def obstacles_met(self) -> list[Obstacle]:
+        """After a run: what stood in the way, in the order in which it was met."""
+        self.run()
+        return [Obstacle(*item) for item in self.obstacles.items()]
+
     def give_up(self, cell: Cell, reason: str) -> None:
         self.obstacles[cell] = reason
-        self.deadline = min(self.deadline, WORK.spent + _FORLORN_WORK)
+        self.deadline = min(self.deadline, WORK.spent + self.forlorn_work)
 
     def run(self) -> None:
         waiting = deque(sorted(self.cover, key=lambda cell: cell.point is None))
         if waiting[-1].point is None:
-            series.try_identity(self.cover, waiting[-1])
+            self.start(waiting[-1])
         while waiting:
             cell = waiting.popleft()
             try:
-                with scope(_precision(cell), ceiling=self.deadline - WORK.spent):
+                with scope(self.precision(cell), ceiling=self.deadline - WORK.spent):
                     if self.is_open(cell) and cell not in self.obstacles:
                         self.examine(cell)
             except (Postponed, OutOfWork):
@@ -75,7 +101,7 @@ class _Settling:
                 return self.give_up(cell, reason)
             except Refused as error:
                 self.give_up(cell, reason_of(error))
-            if not cell.parts and is_positive(cell, self.is_strict) is NO:
+            if self.is_decisive(cell):
                 return
             for piece in reversed(cell.pieces() if cell.parts else []):
                 is_next = piece.is_whole or piece.point is not None
@@ -92,11 +118,12 @@ class _Settling:
             attempt(cell)
         if not self.is_open(cell) or cell in self.obstacles:
             return
-        if not cell.is_whole and cuts.narrowness(cell) > _NARROWEST:
+        if not (cell.is_whole or cell.is_at_end) and cuts.narrowness(cell) > self.narrowest():
             raise Refused("the two sides may touch" if cell.fact else "no bound was found")
         if cuts.size(cell) > cuts.FARTHEST_BITS and (cell.is_at_end or not cell.is_finite):
             raise Refused("its first term does not take over within reach")
-        cell.cut(_split(cell))
+        if not cut_at_jump(cell):
+            cell.cut(_split(cell))
 
     def at_point(self, cell: Cell) -> None:
         reason = "the two sides cannot be told apart"
@@ -120,13 +147,10 @@ class _Settling:
     def one_by_one(self, cell: Cell) -> None:
         """If a value is lacking, the cell is cut instead, so that its values are met in order."""
 
-        def doubtful(values: list[Scalar]) -> list[int]:
-            return [index for index, value in enumerate(values) if not value > 0]
-
-        if cell.is_whole and cuts.width(cell) <= _SHORT:
+        if cell.is_whole and cuts.width(cell) <= self.short:
             spend(_STEP_COST * float(cuts.width(cell)))
             with suppress(Unresolved, DomainError):
-                rules.by_values(self.cover, cell, doubtful)
+                rules.by_values(self.cover, cell, self.singled)
 
     def by_models(self, cell: Cell) -> None:
         """More terms help only where the error, and not the polynomial, is in the way."""
@@ -173,6 +197,9 @@ class _Settling:
             return True
         return bool(cuts.width(cell) < _BESIDE) and cuts.is_simple(end, cuts.width(cell))
 
+    def when_swinging(self, cell: Cell, way: int) -> None:
+        self.give_up(cell, "a bounded part of it, such as a sine, keeps swinging")
+
     def at_ends(self, cell: Cell) -> None:
         for way in RIGHT, LEFT:
             if not (self.is_open(cell) and self.is_special(cell, way)):
@@ -183,7 +210,7 @@ class _Settling:
                     series.expand(self.cover, cell, way)
                     last = cell.pieces()[0 if way == LEFT else -1]
                     if self.is_open(last) and series.keeps_swinging(last):
-                        self.give_up(last, "a bounded part of it, such as a sine, keeps swinging")
+                        self.when_swinging(last, way)
                     return
                 except OutOfWork:
                     raise
@@ -215,11 +242,6 @@ class _Settling:
                 series.try_far(self.cover, cell, way)
 
 
-def _precision(cell: Cell) -> int:
-    """Terms of size n ln n cancel, and so do the leading bits of a narrow cell."""
-    return _BASE_BITS + 4 * max(cuts.size(cell), cuts.narrowness(cell))
-
-
 def _split(cell: Cell) -> fmpq:
     if not (cell.is_whole and cell.is_finite):
         return cuts.middle(cell)
@@ -232,7 +254,19 @@ def _split(cell: Cell) -> fmpq:
 
 
 def settle(cover: Cover, is_strict: bool) -> list[Obstacle]:
-    """What stood in the way, if anything did, in the order in which it was met."""
-    settling = _Settling(cover, is_strict)
-    settling.run()
-    return [Obstacle(*item) for item in settling.obstacles.items()]
+    return Settling(cover, is_strict).obstacles_met()
+
+
+class _Seeking(Settling):
+    forlorn_work = limits.PROOF_WORK / 3  # a failure is what is wanted
+
+    def precision(self, cell: Cell) -> int:
+        return _SEEKING_BITS + 3 * cuts.size(cell)
+
+    def when_swinging(self, cell: Cell, way: int) -> None:
+        super().when_swinging(series.cut_off_far(cell, way) or cell, way)
+
+
+def seek_failure(cover: Cover) -> list[Obstacle]:
+    """Until the first whole number at which the function is not positive."""
+    return _Seeking(cover, is_strict=True).obstacles_met()

@@ -34,7 +34,7 @@ from exactbeta.quantities import catalogue, domains
 def test_grammar(text, value):
     real = xb.evaluate(text)
     assert real.exact().fraction() == value
-    assert eval(repr(real), {"Real": xb.Real}) == value
+    assert xb.Real(real.expression()) == value
 
 
 def test_a_bare_name_is_a_call():

@@ -38,8 +38,8 @@ def test_the_catalogue_in_each_real_argument(name):
         slope = xb.evaluate(f"derivative({text}, {argument})", **values)
         assert close(slope, quotient(text, argument, values), 25)
         assert slope.digits(12, engine="mpmath") == slope.digits(12)
-    assert xb.evaluate(f"derivative({text}*t, t=2)", **values).digits() == (
-        xb.evaluate(text, **values).digits()
+    assert xb.evaluate(f"derivative({text}*t, t=2)", **values).binary("binary128") == (
+        xb.evaluate(text, **values).binary("binary128")
     )
 
 

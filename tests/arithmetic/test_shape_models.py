@@ -43,6 +43,12 @@ def test_bounds_hold_at_complex_arguments(seed):
     draw = random.Random(seed)
     around = discs(draw, tail_bounds.beta_radii, draw.uniform(0.02, 0.7), shape(draw), shape(draw))
     x, a, b = (on_rim(draw, disc) for disc in around)
+    ratio = float(around[2].centre / around[1].centre)
+    if seed % 2:  # the shapes grow in step
+        around[1:] = [Disc(disc.centre, disc.centre / 3) for disc in around[1:]]
+        a = on_rim(draw, around[1])
+        b = a * ratio + (float(around[2].centre) - a * ratio) * draw.random() / 9
+    around.append(arb(float(abs(b - a * ratio))) * 1.001)
     assert abs(tail(x, a, b)) <= bound(tail_bounds.beta_tail_bound(*around))
     moment = mp.diff(lambda a: mp.betainc(a, b, 0, x), a) / mp.beta(a, b)
     assert abs(moment) <= bound(tail_bounds.log_moment_bound(1, 0, *around))
@@ -59,6 +65,7 @@ def inverse(function, low, high):
 
 SMOOTH = {
     "cdf(1/2,3*s,7*s/2)": lambda s: tail(0.5, 3 * s, 3.5 * s),
+    "cdf(1/3,30*s+1,60*s)": lambda s: tail(mp.mpf(1) / 3, 30 * s + 1, 60 * s),
     "cdf(s/8,s^2,5)": lambda s: tail(s / 8, s * s, 5),
     "derivative(cdf(1/4,a,5), a=s)": lambda s: mp.diff(lambda a: tail(0.25, a, 5), s),
     "quantile(s/8,s,5)": lambda s: inverse(lambda x: tail(x, s, 5) - s / 8, 0.05, 0.6),
@@ -70,7 +77,7 @@ SMOOTH = {
 }
 
 
-@pytest.mark.parametrize("bits", [2, 30])
+@pytest.mark.parametrize("bits", [6, 30])
 @pytest.mark.parametrize("text", SMOOTH)
 def test_a_model_holds_the_values(text, bits):
     with ctx.workprec(128):

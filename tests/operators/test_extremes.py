@@ -52,7 +52,7 @@ def test_a_planted_spike_is_found(seed):
     assert close(xb.evaluate(f"argmax({text}, 0<=x<=1)"), mpf(place), 6)
     at = draw.randrange(10**18)
     text = "log(k+1)/99 + " + spike.format(t=f"k-{at}")
-    assert xb.evaluate(f"argmax({text}, k=0..1e18)").digits(18) == xb.Real(at).digits(18)
+    assert xb.evaluate(f"argmax({text}, k=0..1e18)").digits(18) == str(at)
 
 
 @pytest.mark.parametrize(

@@ -201,7 +201,7 @@ def test_python_functions_become_expressions(cli):
     assert inner.exact() == sum(Fraction(j, j + k) for k in range(1, 10) for j in range(1, k + 1))
     same_name = xb.sum(lambda k: xb.sum(lambda k, outer=k: k * outer, 1, k), 1, 3)
     assert (
-        same_name == xb.Real(repr(same_name)[6:-2]) == pickle.loads(pickle.dumps(same_name)) == 25
+        same_name == xb.Real(same_name.expression()) == pickle.loads(pickle.dumps(same_name)) == 25
     )
     assert xb.expectation(lambda k: k, 10, a=1, b=4) == xb.expectation(lambda k: k, 10, "1/5") == 2
 

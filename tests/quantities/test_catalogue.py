@@ -171,6 +171,26 @@ REFERENCES |= {
     "erfc": lambda: integral(lambda t: mp.exp(-t * t), x, mp.inf) * 2 / mp.sqrt(mp.pi),
     "bernoulli_kl": lambda: p * mp.log(p / q) + (1 - p) * mp.log((1 - p) / (1 - q)),
 }
+AT["level"] = "4/5"
+
+
+def shortest():
+    def equations(low, high):
+        return integral(density, low, high) - mp.mpf(4) / 5, kernel(low) - kernel(high)
+
+    return mp.findroot(equations, (0.38, 0.86))
+
+
+def limit(counts, near):
+    return mp.findroot(lambda t: mp.fsum(comb(n, j) * chance(j, t) for j in counts) * 10 - 1, near)
+
+
+REFERENCES |= {
+    "hdi_low": lambda: shortest()[0],
+    "hdi_high": lambda: shortest()[1],
+    "clopper_pearson_low": lambda: limit(range(k, n + 1), 0.1),
+    "clopper_pearson_high": lambda: limit(range(k + 1), 0.66),
+}
 
 
 @pytest.mark.parametrize("name", QUANTITIES)

@@ -47,7 +47,7 @@ def test_negative_arguments(a, b):
 )
 def test_edges(text, form):
     assert str(xb.evaluate(text).exact()) == form
-    assert xb.evaluate(text).digits() == xb.evaluate(form).digits()
+    assert f"{xb.evaluate(text):.30g}" == f"{xb.evaluate(form):.30g}"
 
 
 def test_a_discrete_quantile_is_exact_at_and_beside_each_tie():

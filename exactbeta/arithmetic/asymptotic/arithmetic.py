@@ -17,7 +17,18 @@ from exactbeta.arithmetic.model import spans
 from exactbeta.kernels.balls import Scalar
 from exactbeta.kernels.gamma import polygamma
 from exactbeta.kernels.truth import YES, less
-from exactbeta.primitives.elementary import ASIN, ATAN, COS, EXP, FLOOR, LOG, POWER, SIN, asin_slope
+from exactbeta.primitives.elementary import (
+    ASIN,
+    ATAN,
+    COS,
+    EXP,
+    FLOOR,
+    LOG,
+    POWER,
+    SIN,
+    STEP,
+    asin_slope,
+)
 from exactbeta.primitives.gamma import DIGAMMA, GAMMA, LOG_GAMMA, POLYGAMMA, gamma_by_logarithm
 from exactbeta.primitives.protocol import Formula, Primitive, Rule, sign
 from exactbeta.primitives.tails import LOWER_TAIL, density
@@ -43,7 +54,7 @@ class Asymptotic(Elementary):
 
     def _apply(self, primitive: Primitive, *args: Any) -> Any:
         args = (*map(settled, args),)
-        if Series not in map(type, args):
+        if Series not in map(type, args) and primitive is not STEP:
             if not (primitive is POWER and type(args[1]) is mpq and args[1].denominator == 1):
                 self._require_fixed(*args)
             return self.exact.rule(primitive)(*args)
@@ -111,6 +122,16 @@ class Asymptotic(Elementary):
         return Series(
             self, {series.lead()[0]: self._swing("abs", first, (fmpq(0), size))}, [], series.scale
         )
+
+    def step(self, number: Number) -> Number:
+        x = self.lifted(number)
+        if type(number) is not Series:
+            self._require_fixed(number)
+        if x.top() is not None and swings_in(c := x.lead()[1]) and not leader(c).knowledge:
+            with suppress(NoExpansion):
+                return mpq(sign(x) >= 0)
+            return self._swing("step", x, (fmpq(0), fmpq(1)))
+        return mpq(sign(x) >= 0)
 
     def floor(self, x: Series) -> Number:
         if (denominator := self._denominator(x)) == 1:
@@ -218,6 +239,7 @@ class Asymptotic(Elementary):
 
 _RULES: dict[Primitive, Formula] = {
     FLOOR: Asymptotic.floor,
+    STEP: Asymptotic.step,
     LOG: Asymptotic.log,
     EXP: Asymptotic.exp,
     POWER: Asymptotic.power,

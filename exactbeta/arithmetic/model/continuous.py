@@ -24,6 +24,9 @@ class Continuous(Models):
             raise Unresolved(f"{primitive.name} may jump")
         return value
 
+    def one_of(self, x: Value, y: Value) -> Value:
+        raise Unresolved("a condition may change")
+
     def interior(self, x: Value) -> Value:
         if not varies(x) or (model := self.lifted(x)).is_whole:
             return x

@@ -38,6 +38,7 @@ class Block:
         self.deepen(depth)
         self.exponential_order = bits * 3 // 4 + 24
         self.is_coarse = False  # some part jumps, has only a range, or has a slow series
+        self.jumps: list[Model] = []  # where one of these is 0, a part jumps
         self.spacing: Scalar | None = None  # in t, if the members are the middles of equal parts
 
     def deepen(self, depth: int) -> None:
@@ -118,6 +119,15 @@ class Model:
     @property
     def size(self) -> int:
         return magnitude(self.poly[0])
+
+    def tight_span(self) -> Span:
+        """A monotonic polynomial lies between its ends."""
+        slope = self.poly.derivative()
+        if not (self.block.is_line and abs(slope[0]) > norm(slope.right_shift(1))):
+            return self.span
+        first, last = self.poly(-1), self.poly(1)
+        low, high = first.min(last) - self.error, first.max(last) + self.error
+        return low if low > self.low else self.low, high if high < self.high else self.high
 
     def side(self) -> int:
         """The sign, or 0 if it is not known."""
@@ -260,10 +270,11 @@ def _exp_of_end(end: Scalar, default: Scalar) -> Scalar:
 class Scaled:
     """factor * e^exponent. Products add the exponents, so steep ones cancel unexpanded."""
 
-    __slots__ = ("exponent", "factor")
+    __slots__ = ("_expanded", "exponent", "factor")
 
     def __init__(self, factor: Model | Scalar, exponent: Model) -> None:
         self.factor, self.exponent = factor, exponent
+        self._expanded: Model | None = None
 
     def __str__(self) -> str:
         return str(self.expanded())
@@ -273,7 +284,9 @@ class Scaled:
         return self.exponent.block
 
     def expanded(self) -> Model:
-        return self.exponent.exp() * self.factor
+        if self._expanded is None:
+            self._expanded = self.exponent.exp() * self.factor
+        return self._expanded
 
     def restricted(self, block: Block, part: arb_poly) -> "Scaled":
         factor = self.factor.restricted(block, part) if type(self.factor) is Model else self.factor

@@ -20,6 +20,7 @@ from exactbeta.primitives.elementary import (
     LOG,
     POWER,
     SIN,
+    STEP,
     XLOGX,
     asin_slope,
     atan_slope,
@@ -38,7 +39,7 @@ from exactbeta.primitives.tails import LOWER_TAIL, QUANTILE, LogMoment, density
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import extra_bits, spend
 
-from .implicit import solution
+from .implicit import Equation, solution
 from .interpolation import Smooth, interpolated
 from .numbers import Value
 from .spans import EVERYTHING
@@ -143,7 +144,7 @@ def _polygamma_model(ar: Tools, m: Value, x: Value) -> Value:
     return _series_model(ar, x, order + 1, (far, near) if order % 2 else (-near, -far))
 
 
-_TAIL = Smooth(LOWER_TAIL.ball, beta_tail_bound, beta_radii)
+_TAIL = Smooth(LOWER_TAIL.ball, beta_tail_bound, beta_radii, has_two_shapes=True)
 
 
 def _tail_model(ar: Tools, x: Value, a: Value, b: Value) -> Value:
@@ -160,17 +161,20 @@ def _tail_model(ar: Tools, x: Value, a: Value, b: Value) -> Value:
 def log_moment_model(moment: LogMoment, ar: Tools, x: Value, a: Value, b: Value) -> Value:
     if not (sign(x) > 0 and sign(1 - x) > 0):
         raise Unresolved("a tail has no slope there")
-    function = Smooth(moment.ball, partial(log_moment_bound, *moment.orders), beta_radii)
+    function = Smooth(moment.ball, partial(log_moment_bound, *moment.orders), beta_radii, True)
     return interpolated(ar, function, (x, a, b), EVERYTHING)
 
 
 def quantile_model(quantile: Primitive, tail: Primitive, ar: Tools, *args: Value) -> Value:
     """The tail takes x and then the shapes, and its inverse takes a level in place of x."""
-    was_coarse, ranged = ar.block.is_coarse, ar.by_range(*args, primitive=quantile)
-    middle = [*map(ar.middle, args)]
-    if not (ar.block.bits and quantile.is_defined(*middle)):
-        return ranged
-    ar.block.is_coarse, (least, most) = was_coarse, quantile.bounds
+    least, most = quantile.bounds
+    span, slope = ar.span_by_ends(quantile, *args), tail.slopes[0]
+    assert slope is not None
+
+    def solve(*point: Enclosure) -> Enclosure:
+        if not quantile.is_defined(*map(collapsed, point)):
+            raise Unresolved("a guess has left the range")
+        return quantile.ball(*point)
 
     def excess(inner: Any, x: Any) -> Any:
         low, high = ar.span(inner.bare(x))
@@ -178,7 +182,13 @@ def quantile_model(quantile: Primitive, tail: Primitive, ar: Tools, *args: Value
             raise Unresolved("a guess has left the range")
         return inner[tail](x, *args[1:]) - args[0]
 
-    return solution(ar, excess, quantile.ball(*middle), ranged.span, quantile.bounds)
+    spend(10 * STEP_COST)  # for the two ends
+    if not (ar.block.bits and all(ar.lifted(x).error.is_finite() for x in args)):
+        return ar.ranging(span)
+    equation = Equation(
+        excess, (least, most), solve, args, lambda _, x: slope(ar, None, x, *args[1:])
+    )
+    return solution(ar, equation, span)
 
 
 def _asin_model(ar: Tools, x: Value) -> Value:
@@ -191,6 +201,7 @@ def _atan_model(ar: Tools, x: Value) -> Value:
 
 RULES: dict[Primitive, Formula] = {
     FLOOR: Tools.floor,
+    STEP: Tools.step,
     LOG: Tools.log,
     EXP: Tools.exp,
     POWER: Tools.power,

@@ -7,9 +7,9 @@ from flint import arb, arb_poly, arb_series, ctx, fmpq
 
 from exactbeta.arithmetic.ball import BALL
 from exactbeta.kernels.balls import HALF, ONE, ZERO, Scalar
-from exactbeta.primitives.elementary import LOG, POWER
+from exactbeta.primitives.elementary import LOG, POWER, STEP
 from exactbeta.primitives.offset import Enclosure, collapsed
-from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, sign
+from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, sign
 from exactbeta.support.errors import Unresolved
 from exactbeta.support.work import function_cost, spend
 
@@ -244,6 +244,23 @@ class Tools(Arithmetic[Value]):
             value = value * x if bit == "1" else value
         return value
 
+    def step(self, x: Value) -> Value:
+        if not varies(x := x.factor if type(x) is Scaled else x):
+            return STEP.ball(x)
+        low, high = (x := self.lifted(x)).tight_span()
+        if x.side() < 0 or high < 0:
+            return ZERO
+        if x.side() or low >= 0:
+            return ONE
+        self.block.jumps = [*self.block.jumps, x]
+        return self.ranging((ZERO, ONE), is_whole=True)
+
+    def one_of(self, x: Value, y: Value) -> Value:
+        if isinstance(x, Infinity) or isinstance(y, Infinity):
+            return super().one_of(x, y)
+        is_whole = self.lifted(x).is_whole and self.lifted(y).is_whole
+        return self.ranging(spans.holding([*span_of(x), *span_of(y)]), is_whole)
+
     def floor(self, x: Value) -> Value:
         x = self.lifted(x)
         if x.is_whole:
@@ -253,5 +270,7 @@ class Tools(Arithmetic[Value]):
             low, high = span = fmpq(ends[0].floor()), fmpq(ends[1].floor())
             if high == low or (x.is_open and ends[1] == low + 1):
                 return low
+            if high == low + 1 and not varies(is_past := self.step(x - high)):
+                return low + is_past
         self.block.is_coarse = True
         return Model(self.block, x.poly - arb(HALF), x.error + HALF, span, False, True)

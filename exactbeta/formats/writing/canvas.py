@@ -1,9 +1,11 @@
 """Figures, files, and axes for numbers that no float can hold."""
 
+import io
 import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from exactbeta.api.real import Real
@@ -16,7 +18,9 @@ from .files import replacing
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
+_DOTS = 110  # to the inch
 Signed = tuple[int, float]  # a sign, and log10 of the size
 
 
@@ -27,10 +31,15 @@ def check_target(path: Path) -> str:
     return choose("a picture's extension", extension, (".png", ".svg", ".pdf"))[1:]
 
 
+def _png(figure: "Figure") -> bytes:
+    figure.savefig(stream := io.BytesIO(), format="png", dpi=_DOTS)
+    return stream.getvalue()
+
+
 @contextmanager
-def panels(path: Path, count: int) -> Iterator[Sequence["Axes"]]:
-    """Axes side by side, saved to `path` when the block ends. No window or global state is used."""
-    kind = check_target(path)
+def panels(path: Path | None, count: int) -> Iterator[Sequence["Axes"]]:
+    """Axes side by side, saved to any `path` at the end. No window or global state is used."""
+    kind = None if path is None else check_target(path)
     figure = require("matplotlib.figure", "plot").Figure(
         (5.6 * count + 1, 4.4), layout="constrained"
     )
@@ -39,8 +48,10 @@ def panels(path: Path, count: int) -> Iterator[Sequence["Axes"]]:
         each.grid(alpha=0.25)
         each.spines[["top", "right"]].set_visible(False)
     yield axes
-    with replacing(path) as stream:
-        figure.savefig(stream, format=kind, dpi=110)
+    figure._repr_png_ = partial(_png, figure)  # a notebook then shows it without pyplot
+    if path is not None:
+        with replacing(path) as stream:
+            figure.savefig(stream, format=kind, dpi=_DOTS)
 
 
 def literal_text(text: str, width: int = 70) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import (
@@ -25,7 +25,7 @@ class Plotted(NamedTuple):
     constant: str | None  # the limit of residual/error, if it is known
 
 
-def plot_check(check: Plotted, path: Path) -> None:
+def plot_check(check: Plotted, path: Path | None) -> Any:
     xs = [log_n / math.log(10) for log_n, _ in check.points]
     ratios = [signed_log(ratio) or (0, -math.inf) for _, ratio in check.points]
     errors = [(signed_log(size) or (0, -math.inf))[1] for size in check.error_sizes]
@@ -54,3 +54,4 @@ def plot_check(check: Plotted, path: Path) -> None:
         for axes in (left, right):
             axes.set_xlabel(literal_text(check.along, 45))
             label_powers(axes.xaxis)
+    return left.figure if path is None else None

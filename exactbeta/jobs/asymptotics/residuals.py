@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactbeta.api.real import Real
 from exactbeta.digits.notation import Notation
@@ -11,6 +11,7 @@ from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats.provenance import ENGINE_NOTES, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.jobs.display import html_table, html_text
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.running.grids import Grid
 from exactbeta.running.rows import Row
@@ -198,14 +199,24 @@ class Check:
         table = "".join(render(content, Layout(format, comments=not is_plain)))
         return f"{table}\n{self.conclusion()}" if is_plain else table
 
-    def plot(self, path: Path) -> None:
-        """Draw the residual beside the claimed error term, and their ratio."""
+    def plot(self, path: Path | None = None) -> Any:
+        """Draw the residual beside the claimed error term, and their ratio.
+
+        Without a path, it returns the matplotlib figure.
+        """
         from .picture import Plotted, plot_check
 
         plotted = Plotted(
             self.summary, self.along, self.error, self.points, self.error_sizes, self.constant
         )
-        plot_check(plotted, path)
+        return plot_check(plotted, path)
 
     def __str__(self) -> str:
         return self.text()
+
+    def __repr__(self) -> str:
+        """pytest shows only the two ends of this, so one that fails keeps to the reason."""
+        return (self.text() if self.ok else self.conclusion()).rstrip()
+
+    def _repr_html_(self) -> str:
+        return html_table(self.header, self.rows) + html_text(self.conclusion())

@@ -10,6 +10,7 @@ from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.jobs.display import html_text
 from exactbeta.kernels.balls import magnitude
 from exactbeta.running.evaluator import Evaluator
 from exactbeta.support.errors import Refused, choose, clip
@@ -260,13 +261,34 @@ class Audit(Tally):
             parts.append(f"{self.skipped} more have no value, and none was claimed.\n")
         return "".join(parts)
 
-    def plot(self, path: Path) -> None:
-        """Draw how the errors are distributed, by regime."""
+    def plot(self, path: Path | None = None) -> Any:
+        """Draw how the errors are distributed, by regime.
+
+        Without a path, it returns the matplotlib figure.
+        """
         from .picture import plot_audit
 
         tallies = [*self.regimes.items(), ("all", self)]
         histograms = [(name, tally.histogram) for name, tally in tallies]
-        plot_audit(histograms, f"{self.against}\nerrors in {self.unit}", path)
+        return plot_audit(histograms, f"{self.against}\nerrors in {self.unit}", path)
 
     def __str__(self) -> str:
         return self.text()
+
+    def _reason(self) -> str:
+        """Why it is not ok, in one line."""
+        if not self.failures:
+            unjudged = sum(self.unjudged.values())
+            return f"{unjudged} rows could not be judged" if unjudged else "no row was measured"
+        reason = f"{self.failures} of {self.rows - self.skipped} rows fail"
+        for row in self.worst()[:1]:
+            inputs = ", ".join(f"{name}={value}" for name, value in row["inputs"].items())
+            reason += f"; the worst has an error of {row['error']}, at {inputs}"
+        return reason
+
+    def __repr__(self) -> str:
+        """pytest shows only the two ends of this, so one that fails starts with the reason."""
+        return (self.text() if self.ok else f"{self._reason()}\n\n{self.text()}").rstrip()
+
+    def _repr_html_(self) -> str:
+        return html_text(repr(self))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import literal_text, panels
@@ -18,8 +19,8 @@ _BANDS = (
 
 
 def plot_audit(
-    histograms: Sequence[tuple[str, Counter[int | None]]], title: str, path: Path
-) -> None:
+    histograms: Sequence[tuple[str, Counter[int | None]]], title: str, path: Path | None
+) -> Any:
     """A bar for each named count of errors by their bit length, from the top down."""
     bars = histograms[::-1]
     with panels(path, 1) as [axes]:
@@ -38,3 +39,4 @@ def plot_audit(
         axes.grid(visible=False)
         axes.set_title(literal_text(title, 120), fontsize=10)
         axes.figure.legend(loc="outside lower center", ncols=3, fontsize=8, frameon=False)
+    return axes.figure if path is None else None

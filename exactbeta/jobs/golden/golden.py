@@ -1,6 +1,7 @@
 """Golden values: seeded inputs that break implementations, with results right to the last bit."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Unpack
 
 from exactbeta.api.symbols import Expression
@@ -143,6 +144,8 @@ class Sampler:
 
     def _floats(self, sample: Mapping[str, Term], notation: Notation) -> list[str]:
         evaluator = self.evaluator
+        if notation is evaluator.notation:
+            return [evaluator.cell(column, sample) for column in evaluator.columns]
         cells = (evaluator.subject(column, sample) for column in evaluator.columns)
         return [evaluator.calculator.text(cell, notation) for cell in cells]
 
@@ -200,6 +203,9 @@ class GoldenTable(Table):
 
     def long_rows(self) -> Iterator[list[str]]:
         return iter(self._cells)
+
+    def _first_rows(self, rows: Iterable[Row], count: int) -> list[list[str]]:
+        return [*islice(self._cells, count)]
 
 
 def written_variables(column: Column) -> list[str]:

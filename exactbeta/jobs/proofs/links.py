@@ -42,6 +42,7 @@ class Link(NamedTuple):
     gap: Term  # the larger side less the smaller
     is_strict: bool
     unfolded: tuple[Term, Clause] | None = None  # the same with an extreme's variable left free
+    is_truth: bool = False  # whether the gap only says if a condition holds
 
     def holds(self, /, **values: Term) -> bool:
         return sign_of(bind(self.gap, values)) >= self.is_strict

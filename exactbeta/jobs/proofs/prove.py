@@ -1,25 +1,27 @@
 """`prove`: an inequality over grids, and over one or two ranges of real or whole numbers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from flint import fmpq
 
+from exactbeta.api.condition import Condition, truth_of
+from exactbeta.api.symbols import as_text
 from exactbeta.digits.decide import as_rational
 from exactbeta.expression import printer
-from exactbeta.expression.clauses import Chain, Clause, opened_extreme
-from exactbeta.expression.definitions import Definitions, definitions_of
-from exactbeta.expression.parser import Parser, check_bound
+from exactbeta.expression.clauses import Clause
+from exactbeta.expression.definitions import definitions_of
 from exactbeta.expression.sheets import finite
 from exactbeta.expression.terms import Term, bind, operate, substitute, variables
+from exactbeta.jobs.display import html_text
 from exactbeta.running.calculator import within
 from exactbeta.running.grids import Grids, assignments
 from exactbeta.support.errors import DomainError, InputError, clip, located
 
+from .claims import read_claim
 from .domain import Domain
 from .links import FALSE, PROVED, UNDECIDED, Finding, Link, at_a_point, over_range
-from .phrases import Names, Phrase, Spelled, formula, joined, phrase
+from .phrases import Names, Phrase, formula, joined, phrase
 
 _SHOWN = 12  # accounts of proved cases, and of open ones; any further ones are only counted
 
@@ -54,7 +56,12 @@ class Proof:
     def __str__(self) -> str:
         return "\n".join([f"{self.verdict}: {self.summary}", *self.account])
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        """pytest shows only the two ends of this, so a false one ends with its counterexample."""
+        return f"{FALSE}: {self.summary}" if self.verdict == FALSE else str(self)
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
 
     def latex(self) -> str:
         """The statement and its account, as paragraphs that need no package."""
@@ -67,44 +74,6 @@ class Proof:
             items = [r"\begin{itemize}", *(rf"\item {line}" for line in lines), r"\end{itemize}"]
             parts.append("\n".join([rf"\noindent\emph{{{title}.}} {gap}", *items]))
         return "\n\n".join(parts)
-
-
-def _stated(chain: Chain) -> Phrase:
-    """As it was typed."""
-    parts = [x for pair in zip(chain.relations, chain.sides[1:], strict=True) for x in pair]
-    return lambda names: Spelled(str(chain), formula(chain.sides[0], *parts)(names).latex)
-
-
-def _claim(text: str, names: Sequence[str], definitions: Definitions) -> Chain:
-    parser = Parser(text, names, definitions)
-    chain = parser.chain()
-    if not chain.relations:
-        raise InputError(f"a claim must be like A <= B, with <, <=, > or >=; got '{clip(text)}'")
-    parser.finish()
-    for side in chain.sides:
-        check_bound(side, names)
-    return chain
-
-
-def _unfolded(small: Term, large: Term, is_strict: bool) -> tuple[Term, Clause] | None:
-    """A largest value is at most something if each value is. It is less only if it is attained."""
-    for side, name in (small, "max"), (large, "min"):
-        if (found := opened_extreme(side, name)) is not None:
-            body, clause = found
-            if clause.shape.is_whole or not is_strict:
-                return operate("-", *((large, body) if side is small else (body, small))), clause
-    return None
-
-
-def _links(chain: Chain) -> Iterator[Link]:
-    for index, pair in enumerate(pairwise(chain.sides)):
-        relation = chain.relations[index]
-        small, large = pair if relation[0] == "<" else pair[::-1]
-        stated = _stated(Chain([*pair], chain.texts[index : index + 2], [relation]))
-        is_strict = len(relation) == 1
-        yield Link(
-            stated, operate("-", large, small), is_strict, _unfolded(small, large, is_strict)
-        )
 
 
 def _with_values(clause: Clause, values: Mapping[str, Term]) -> Clause:
@@ -180,6 +149,8 @@ def _lines(
     for link, finding in findings:
         if finding.lines and links > 1:
             lines.append(phrase(link.stated, ":"))
+        if finding.lines and link.is_truth:
+            lines.append(phrase("  The gap is 1/2 where this holds, and -1/2 where it fails."))
         lines += [phrase("  ", line) for line in finding.lines]
     return [phrase("For ", _named(case), ":"), *lines] if lines and case else lines
 
@@ -215,10 +186,9 @@ def _refuted(
 def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
     definitions = definitions_of(define)
     domain = Domain(ranges, definitions)
-    chain = _claim(text, domain.names, definitions)
-    domain.check(chain.sides)
+    condition, claim, links = read_claim(text, domain.names, definitions)
+    domain.check([condition])
     definitions.check_used()
-    claim, links = _stated(chain), [*_links(chain)]
     accounts: dict[str, list[list[Phrase]]] = {PROVED: [], UNDECIDED: []}
     counts = dict.fromkeys(accounts, 0)
     for case in domain.cases():
@@ -248,13 +218,13 @@ def _prove(text: str, ranges: Grids, define: str | Iterable[str]) -> Proof:
 
 
 def prove(
-    claim: str,
+    claim: str | Callable[..., Condition],
     ranges: Grids = (),
     *,
     define: str | Iterable[str] = (),
     timeout: float | None = None,
 ) -> Proof:
-    """Prove or refute an inequality, or a chain of them, for all values of its variables.
+    """Prove or refute an inequality, or any condition, for all values of its variables.
 
     Each of `ranges` is a grid, or a range such as `n=1..inf`, `0<=x<=1` or `x>0`. It is refused
     after `timeout` seconds.
@@ -262,8 +232,11 @@ def prove(
     >>> prove("log(n) < n/3", "n=1..inf").counterexample
     {'n': '2'}
     """
-    if not isinstance(claim, str):
-        raise InputError(f'a claim must be text, as in "log(n) < n", got {clip(repr(claim))}')
+    if not (isinstance(claim, str) or callable(claim)):
+        raise InputError(
+            f'a claim must be text, as in "log(n) < n", or a function, got {clip(repr(claim))}'
+        )
+    claim = as_text(claim, truth_of)
     if isinstance(ranges, Mapping):
         ranges = dict(assignments(ranges))
     elif not isinstance(ranges, str):

@@ -20,8 +20,11 @@ def _window(belief: Beta) -> tuple[Real, Real]:
     return max(ends[0], Real(0)), min(ends[-1], Real(1))
 
 
-def plot_posterior(prior: Beta, posterior: Beta, path: Path) -> None:
-    low, high = _window(posterior)
+def plot_posterior(prior: Beta, posterior: Beta, other: Beta | None, path: Path) -> None:
+    curves = [("prior", prior, "--"), ("posterior", posterior, "-")]
+    curves += [("other arm", other, "-")] if other else []
+    lows, highs = zip(*(_window(belief) for _, belief, _ in curves[1:]), strict=True)
+    low, high = min(lows), max(highs)
     # Floats cannot tell the points of a very narrow window apart, so the axis is then shifted.
     origin = Real(0)
     label = "rate"
@@ -32,7 +35,7 @@ def plot_posterior(prior: Beta, posterior: Beta, path: Path) -> None:
     xs = [float(rate - origin) for rate in rates]
     with panels(path, 2) as [left, right]:
         tops = []
-        for name, belief, style in (("prior", prior, "--"), ("posterior", posterior, "-")):
+        for name, belief, style in curves:
             shapes = (repr(float(shape)).removesuffix(".0") for shape in (belief.a, belief.b))
             text = f"{name} Beta({', '.join(shapes)})"
             densities = [float(belief.pdf(rate)) for rate in rates]
@@ -41,8 +44,10 @@ def plot_posterior(prior: Beta, posterior: Beta, path: Path) -> None:
             # A pole would flatten everything else, so its last stretch runs off the top.
             edge = 0 if max(densities) < float("inf") else _POINTS // 50
             tops.append(min(max(densities[edge : _POINTS - edge]), 1e300))
-        left.fill_between(xs, [min(d, 2 * tops[1]) for d in densities], alpha=0.12, color="C1")
-        left.set(ylabel="density", ylim=(0, 1.12 * max(tops[1], min(tops[0], 3 * tops[1])) or 1))
+            if belief is not prior:
+                heights = [min(density, 2 * tops[-1]) for density in densities]
+                left.fill_between(xs, heights, alpha=0.12, color=f"C{len(tops) - 1}")
+        left.set(ylabel="density", ylim=(0, 1.12 * max(*tops[1:], min(tops[0], 3 * tops[1])) or 1))
         right.set(ylabel="cumulative probability", ylim=(-0.02, 1.02))
         for axes in (left, right):
             axes.set(xlabel=label, xlim=(xs[0], xs[-1]) if xs[0] < xs[-1] else None)

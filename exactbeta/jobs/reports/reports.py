@@ -1,22 +1,34 @@
 """The posterior and coding reports: lists of labelled expressions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from typing import NamedTuple, Unpack
 
-from exactbeta.api.beta_distribution import Beta, checked_count, checked_level
+from exactbeta.api.beta_distribution import (
+    BEATS,
+    LOSS,
+    OTHERS_LOSS,
+    Beta,
+    checked_count,
+    checked_level,
+)
 from exactbeta.api.real import Argument, Real
+from exactbeta.digits.notation import Notation
 from exactbeta.expression import printer
 from exactbeta.expression.parser import parse
 from exactbeta.expression.terms import Term, bind, operate
 from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.jobs.display import html_table
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.grids import split_items
 from exactbeta.running.options import TableOptions, split_options
-from exactbeta.support.errors import DomainError, InputError, clip, suggestion
+from exactbeta.support import limits
+from exactbeta.support.errors import DomainError, InputError, Refused, clip, suggestion
 
 Prior = str | Beta | Sequence[Argument]
 PRIORS = {"uniform": "1,1", "jeffreys": "1/2,1/2"}
 _NO_EFFECT = {"jobs", "executor", "scheduler"}
+_FOR_DISPLAY = Calculator(most=limits.DISPLAY_WORK)
+_SHOWN_DIGITS = 12  # so that a line with both units fits a screen
 
 
 class Line(NamedTuple):
@@ -52,6 +64,18 @@ def _named(beta: Beta) -> str:
     return f"Beta({_shown(beta.a)}, {_shown(beta.b)}){''.join(names)}"
 
 
+def _aligned(rows: list[list[str]]) -> str:
+    cells: dict[str, list[str]] = {}
+    for label, value, unit, expression in rows:
+        cells.setdefault(label, []).append(f"{value} {unit}" if expression else value)
+    width = max(map(len, cells))
+    first = max(len(values[0]) for values in cells.values() if len(values) > 1)
+    return "".join(
+        f"{label:{width}}  {values[0]:{first}}  {''.join(values[1:])}".rstrip() + "\n"
+        for label, values in cells.items()
+    )
+
+
 class Report:
     """Facts, then labelled values. `report["mean"]` is a Real; information is in nats."""
 
@@ -77,7 +101,13 @@ class Report:
         notation, running = split_options(options)
         if notation.float and (notation.digits is not None or notation.decimals is not None):
             raise InputError("float has no effect on a report with digits or decimals")
-        calculator = Calculator.of(running, engine)
+        rows = self._rows(Calculator.of(running, engine), notation)
+        if format != "text":
+            header = ["quantity", "value", "unit", "expression"]
+            return "".join(render(Content(header, rows, texts=4), Layout(format)))
+        return _aligned(rows)
+
+    def _rows(self, calculator: Calculator, notation: Notation) -> list[list[str]]:
         rows = [[label, fact, "", ""] for label, fact in self.facts.items()]
         for line in self.lines:
             for unit in ("bits", "nats") if line.is_information else ("",):
@@ -86,19 +116,19 @@ class Report:
                     value, expression = calculator.text(term, notation), printer.text(term)
                 except DomainError:
                     value, expression = "undefined", ""
+                except Refused:
+                    if calculator is not _FOR_DISPLAY:
+                        raise
+                    value, expression = "not computed", ""
                 rows.append([line.label, value, unit, expression])
-        if format != "text":
-            header = ["quantity", "value", "unit", "expression"]
-            return "".join(render(Content(header, rows, texts=4), Layout(format)))
-        cells: dict[str, list[str]] = {}
-        for label, value, unit, _ in rows:
-            cells.setdefault(label, []).append(value if value == "undefined" else f"{value} {unit}")
-        width = max(map(len, cells))
-        first = max(len(values[0]) for values in cells.values() if len(values) > 1)
-        return "".join(
-            f"{label:{width}}  {values[0]:{first}}  {''.join(values[1:])}".rstrip() + "\n"
-            for label, values in cells.items()
-        )
+        return rows
+
+    def __repr__(self) -> str:
+        return _aligned(self._rows(_FOR_DISPLAY, Notation(_SHOWN_DIGITS))).rstrip()
+
+    def _repr_html_(self) -> str:
+        rows = self._rows(_FOR_DISPLAY, Notation(_SHOWN_DIGITS))
+        return html_table(["quantity", "value", "unit"], (row[:3] for row in rows), texts=3)
 
     def __str__(self) -> str:
         return self.text()
@@ -121,10 +151,22 @@ def updated(heads: Argument, trials: Argument, prior: Prior) -> tuple[Beta, Beta
     return before, before.update(count, total - count)
 
 
+def other_arm(versus: Sequence[Argument], prior: Prior) -> Beta:
+    if isinstance(versus, str) or not isinstance(versus, Sized) or len(versus) != 2:
+        raise InputError(f"versus must be heads and trials, got {clip(repr(versus))}")
+    return updated(versus[0], versus[1], prior)[1]
+
+
 def posterior(
-    heads: Argument, trials: Argument, prior: Prior = "uniform", level: Argument = "0.95"
+    heads: Argument,
+    trials: Argument,
+    prior: Prior = "uniform",
+    level: Argument = "0.95",
+    versus: Sequence[Argument] | None = None,
 ) -> Report:
     """What `heads` in `trials` say about the rate, and what one more trial would add.
+
+    `versus` is the heads and the trials of another arm, which has the same prior.
 
     >>> posterior(1, 1)["mean"].exact()
     2/3
@@ -132,6 +174,7 @@ def posterior(
     before, after = updated(heads, trials, prior)
     share = checked_level(level)
     percent = f"{_shown(100 * share)}% interval"
+    shortest = f"{_shown(100 * share)}% highest-density interval"
     facts = {
         "data": f"heads {_shown(Real(heads))}, trials {_shown(Real(trials))}",
         "prior": _named(before),
@@ -146,6 +189,8 @@ def posterior(
         Line("standard deviation", "std"),
         Line(f"{percent}, lower end", "quantile((1-level)/2,a,b)"),
         Line(f"{percent}, upper end", "quantile((1+level)/2,a,b)"),
+        Line(f"{shortest}, lower end", "hdi_low(level,a,b)"),
+        Line(f"{shortest}, upper end", "hdi_high(level,a,b)"),
         Line("chance that the rate exceeds 1/2", "sf(1/2,a,b)"),
         Line("chance of a head next", "predictive(0,0,a,b)"),
         *_information(
@@ -159,7 +204,18 @@ def posterior(
             ("information gain from a tail", "information_gain(0,a,b)"),
         ),
     ]
-    return Report(facts, lines, a=after.a, b=after.b, level=share)
+    values = {"a": after.a, "b": after.b, "level": share}
+    if versus is not None:
+        other = other_arm(versus, before)
+        facts["other arm's posterior"] = _named(other)
+        values |= {"c": other.a, "d": other.b}
+        lines += [
+            Line("other arm's mean", "mean(c,d)"),
+            Line("chance that this arm is better", BEATS),
+            Line("expected loss of choosing this arm", LOSS),
+            Line("expected loss of choosing the other arm", OTHERS_LOSS),
+        ]
+    return Report(facts, lines, **values)
 
 
 def coding(

@@ -1,7 +1,7 @@
 """A table's columns against one of its variables."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.canvas import coordinates, literal_text, panels, signed_log
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 _MOST_CURVES = 60
 
 
-def plot_table(evaluator: Evaluator, rows: Iterable[list[str]], skip: int, path: Path) -> None:
+def plot_table(
+    evaluator: Evaluator, rows: Iterable[list[str]], skip: int, path: Path | None
+) -> Any:
     """One curve for each column and each combination of the variables that vary less."""
     table = [row[skip:] for row in held(rows, "a plotted table")]
     names, columns = evaluator.names, evaluator.columns
@@ -62,3 +64,4 @@ def plot_table(evaluator: Evaluator, rows: Iterable[list[str]], skip: int, path:
                 frameon=False,
                 ncols=1 + len(lines) // 25,
             )
+    return axes.figure if path is None else None

@@ -9,6 +9,7 @@ from exactbeta.expression.definitions import definitions_of
 from exactbeta.formats.provenance import ENGINE_NOTES, REAL_COUNTS, Provenance, describe
 from exactbeta.formats.reading.row_file import Path
 from exactbeta.formats.writing.layouts import Content, Layout, LayoutOptions, layout_for, render
+from exactbeta.jobs.display import html_table, html_text
 from exactbeta.quantities import FUNCTIONS
 from exactbeta.running.batches import run_batches
 from exactbeta.running.calculator import Calculator
@@ -30,6 +31,7 @@ from exactbeta.support.errors import ExactBetaError, InputError, clip, require
 
 from .effects import checked_budget, without_effect
 from .pivot import Pivot
+from .preview import LINES, first_rows
 
 if TYPE_CHECKING:
     from exactbeta.api.symbols import Expression
@@ -160,17 +162,44 @@ class Table:
         check_distinct(self.source, path)
         write_text(path, render(self.content(), layout_for(path, format, **layout)))
 
-    def plot(self, path: Path) -> None:
-        """Draw the columns against the variable that takes the most values."""
+    def plot(self, path: Path | None = None) -> Any:
+        """Draw the columns against the variable that takes the most values.
+
+        Without a path, it returns the matplotlib figure.
+        """
         from exactbeta.formats.writing.files import check_distinct
 
         from .picture import plot_table
 
-        check_distinct(self.source, path)
-        plot_table(self.evaluator, self.long_rows(), len(self.words), path)
+        if path is not None:
+            check_distinct(self.source, path)
+        return plot_table(self.evaluator, self.long_rows(), len(self.words), path)
 
     def __str__(self) -> str:
         return self.text()
+
+    def _preview(self) -> tuple[list[list[str]], str]:
+        """The first lines, and a note if there are more."""
+        across = len(self.pivot.across) if self.pivot else 1
+        rows = grid_rows(self._grids) if self._rows is None else self._rows
+        found = self._first_rows(rows, LINES * across + 1)
+        kept = found[: min(len(found) // across, LINES) * across]
+        is_whole = len(kept) == self.length
+        total = "more" if self.length is None else self.length
+        note = "" if is_whole else f"... {len(kept)} rows of {total}; print it or write it for all"
+        return [*self.content(kept).rows], note
+
+    def _first_rows(self, rows: Iterable[Row], count: int) -> list[list[str]]:
+        return first_rows(self.evaluator, rows, count)
+
+    def __repr__(self) -> str:
+        lines, note = self._preview()
+        content = Content(self.header, lines, texts=len(self.words))
+        return ("".join(render(content, Layout("text"))) + note).rstrip()
+
+    def _repr_html_(self) -> str:
+        lines, note = self._preview()
+        return html_table(self.header, lines, len(self.words)) + html_text(note)
 
 
 def table(

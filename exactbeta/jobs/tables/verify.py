@@ -27,6 +27,7 @@ from exactbeta.support.literals import number, significand
 from .pivot import Pivot
 
 _KEPT = 1000  # messages kept of each kind; all are counted
+_SHOWN = 5  # messages at the prompt
 _WINDOW = 50_000  # how far a row may have moved and still be recognised
 
 
@@ -56,6 +57,9 @@ class Verification:
             kept.append(message)
         if self._on_message:
             self._on_message(f"{self.name}: {message}")
+
+    def __repr__(self) -> str:
+        return "\n".join([str(self), *(self.faults + self.undecided)[:_SHOWN]])
 
     def __str__(self) -> str:
         counts = {"fault": self.fault_count, "undecided cell": self.undecided_count}
@@ -101,8 +105,10 @@ class _Checker:
         """What the cell should be, if it is not that."""
         if column.exact and found not in ("inf", "-inf", INVALID, REFUSED):
             return self._closed_form_fault(bind(column.term, values), found)
-        right = self.evaluator.cell(column, values)
-        return None if found == right or self._same_number(found, right) else right
+        right = self.evaluator.in_full(column, values)
+        if found == right or self._same_number(found, right):
+            return None
+        return self.evaluator.written(column, right)
 
     def __call__(self, record: Cells) -> tuple[str, list[str], list[tuple[str, bool]], int]:
         """The place, the inputs as they should be spelled, (message, is a fault)s, and marks."""

@@ -225,7 +225,7 @@ def test_bad_claims(cli, args, words):
     ],
 )
 def test_endless_extremes(text, value):
-    assert xb.evaluate(text).digits(25) == xb.evaluate(value).digits(25)
+    assert f"{xb.evaluate(text):.25g}" == f"{xb.evaluate(value):.25g}"
 
 
 def test_a_limit_that_is_not_taken_has_no_place():

@@ -82,11 +82,11 @@ def test_two_dots_mean_whole_numbers_for_a_count():
     assert xb.Real("argmax(x*(9-x), x=1..9:3)") == 4
     assert xb.Real("sum(k, k=10..1:-4)") == 18
     whole = xb.max(lambda x: x * (3 - x), 0, 3, whole=True)
-    assert xb.Real(repr(whole)[6:-2]) == 2
+    assert xb.Real(whole.expression()) == 2
 
 
-def test_a_lambda_is_no_claim():
-    with pytest.raises(xb.InputError, match="must be text"):
+def test_a_function_must_give_a_condition():
+    with pytest.raises(xb.InputError, match="expected a condition"):
         xb.prove(lambda n: n, "n=1..inf")
 
 

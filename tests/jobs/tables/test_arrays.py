@@ -94,7 +94,7 @@ def test_updates_do_not_pile_up():
     belief = xb.Beta("pi", 1)
     for _ in range(500):
         belief = belief.update(heads=1)
-    assert repr(belief) == "Beta('pi+500', 1)"
+    assert belief.a.expression() == "pi+500"
 
 
 def test_latex_headings():
