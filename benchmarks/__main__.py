@@ -21,6 +21,7 @@ SECTIONS = {
     "integrals": "integrals and endless sums, beside mpmath's quad and nsum, and Arb",
     "limits": "the normal, Gamma and Poisson laws, beside mpmath",
     "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
+    "equations": "roots, highest-density intervals and least coverages, beside mpmath",
     "arrays": "xb.array beside mpmath, and the cost of conditioning",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",
