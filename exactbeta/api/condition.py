@@ -33,6 +33,12 @@ class Condition:
     def __invert__(self) -> "Condition":
         return Condition(negated(self.truth))
 
+    def __eq__(self, other: "Condition | bool") -> "Condition":  # type: ignore[override]
+        return (self & other) | (~self & ~Condition(truth_of(other)))
+
+    def __ne__(self, other: "Condition | bool") -> "Condition":  # type: ignore[override]
+        return ~(self == other)
+
     def __bool__(self) -> NoReturn:
         raise UnboundVariable(
             f"{self} has a symbol in it, so Python cannot branch on it: the function is called"

@@ -243,13 +243,17 @@ class Real:
             return Condition(chained(sides, [relation]))
         return self._compare(sides[1]) in _SIGNS[relation]
 
+    def _can_equal(self, other: object) -> bool:
+        """A number is never equal to a string, but beside a symbol a string is a number."""
+        return bool(variables(self.term)) if isinstance(other, str) else is_number(other)
+
     def __eq__(self, other: Any) -> Any:
-        if isinstance(other, str) or not is_number(other):
+        if not self._can_equal(other):
             return NotImplemented
         return (isinstance(other, Real) or other == other) and self._related("==", other)
 
     def __ne__(self, other: Any) -> Any:
-        if isinstance(other, str) or not is_number(other):
+        if not self._can_equal(other):
             return NotImplemented
         return not (isinstance(other, Real) or other == other) or self._related("!=", other)
 

@@ -47,11 +47,12 @@ def _parameters(function: Callable[..., object]) -> list[str]:
 
 def _gap(value: object) -> Term:
     """A == B as A - B."""
-    if not isinstance(value, Condition):
+    if not isinstance(value, Condition | bool):
         return to_term(value)
-    if not (type(value.truth) is Node and value.truth.function.name == "=="):
+    truth = truth_of(value)
+    if not (type(truth) is Node and truth.function.name == "=="):
         raise InputError(f"root takes an equation, as in lambda x: x**2 == 2, got {value}")
-    return operate("-", *value.truth.args)
+    return operate("-", *truth.args)
 
 
 def _bound(

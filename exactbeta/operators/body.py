@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from math import comb
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx
 
@@ -14,6 +14,9 @@ from exactbeta.primitives.protocol import Arithmetic, Formula, Primitive, T
 from exactbeta.support.errors import Refused
 
 from .ranges import End, Shape
+
+if TYPE_CHECKING:
+    from exactbeta.arithmetic.model.arithmetic import Models
 
 
 def body_of(formula: Formula, variable: str = "k") -> Body:
@@ -109,18 +112,20 @@ def derivative(ar: Arithmetic[T], body: Body, point: T, *captured: T) -> T:
     return slope
 
 
-def nearby(ar: Dual, args: Sequence[Any]) -> list[tuple[Any, bool]]:
-    """Each argument as a ball, widened if it moves or is a model; and whether it was."""
+def nearby(ar: Dual, args: Sequence[Any]) -> tuple["Models", list[Any]]:
+    """The arguments as models, each of which has room around it if it has a slope."""
+    from exactbeta.arithmetic.model.arithmetic import Models
+
     root: Any = ar
     while isinstance(root, Dual):
         root = root.base
-    found = []
+    models, found = root if isinstance(root, Models) else Models(0), []
     for x in args:
-        ball = getattr(root, "enclosure", bare)(bare(x))
-        if is_wide := not isinstance(ball, Enclosure):
-            if not hasattr(root, "hull"):
-                raise Refused("not decided: its slope has no expansion")
-            ball = root.hull(ball)
-        is_wide = is_wide or ar.moves(x)
-        found.append((widened(ball) if is_wide else ball, is_wide))
-    return found
+        value = getattr(root, "enclosure", bare)(bare(x))
+        if not (isinstance(value, Enclosure) or models.varies(value)):
+            raise Refused("not decided: its slope has no expansion")
+        if ar.derivatives(x) and not models.varies(value):
+            ball = widened(value)
+            value = models.ranging((ball.lower(), ball.upper()))
+        found.append(value)
+    return models, found

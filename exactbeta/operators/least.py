@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq
+from flint import ctx, fmpq
 
-from exactbeta.arithmetic.dual import Dual, no_derivative
+from exactbeta.arithmetic.dual import Dual
 from exactbeta.kernels.truth import NO, YES
 from exactbeta.primitives.body import Body
 from exactbeta.primitives.offset import Enclosure
@@ -124,13 +124,9 @@ class _Least(Operator):
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         """It is constant nearby, or it jumps."""
-        from exactbeta.arithmetic.model.arithmetic import Models
+        from exactbeta.steering.search import undecided
 
-        value, models = ar.base.rule(self)(*map(ar.value, args)), Models(0)
-        around = nearby(ar, args)
-        ranges = [models.ranging((x.lower(), x.upper())) if is_wide else x for x, is_wide in around]
-        if models.varies(self._model(models, *ranges)):
-            if all(type(ar.bare(x)) is fmpq for x in args):
-                raise no_derivative("a jump")
-            raise Unresolved("least may jump nearby")
+        value, (models, around) = ar.base.rule(self)(*map(ar.value, args)), nearby(ar, args)
+        if models.varies(self._model(models, *around)):
+            raise undecided("least may have a jump there", ctx.prec)
         return value

@@ -15,7 +15,7 @@ from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError, Refused, Unresolved
 from exactbeta.support.work import extra_bits, spend
 
-from .body import Operator, anchored
+from .body import Operator, anchored, nearby
 from .ranges import End, Shape
 
 if TYPE_CHECKING:
@@ -127,10 +127,26 @@ class _Root(Operator):
         for kind, end in zip(self.shape[1:], args, strict=False):
             if kind is End.CLOSED and not sign(bare(place) - bare(end)):
                 raise no_derivative("a root at an end of its range")
+        if not self.trend:
+            self._check_alone(*nearby(ar, args))
         steepness = slope_of(self.body.fix(base, *values[2:]), base, place)
         if not sign(bare(steepness)):
             raise Refused("not decided: the function is level at its root")
         return ar.pair(place, -ar.slope(self.body.fix(ar, *args[2:])(ar, place)) / steepness)
+
+    def _check_alone(self, ar: "Models", args: Sequence[Any]) -> None:
+        """No second root may appear as soon as the arguments move."""
+        from exactbeta.cover.sweeps import Sweep
+
+        fixed, (first, last, *captured) = self._fixed(ar, args)
+        fixed._swept(Sweep(ar, fixed.body, captured), self.shape.between(first, last), captured)
+
+    def _fixed(self, ar: "Models", args: Sequence[Any]) -> tuple["_Root", Sequence[Any]]:
+        """The same over a range that does not move, as a share of it or a distance from its end."""
+        if not any(map(ar.varies, args[:2])):
+            return self, args
+        last = ZERO if End.ENDLESS in self.shape[1:] else ONE
+        return _Root(anchored(self.body, self.shape), self.shape), [ZERO, last, *args]
 
     def _swept(self, inner: "Sweep", over: "Range", captured: Sequence[Any]) -> tuple["Span", int]:
         """A range that holds the only zero at each point of the block, and the sign after it."""
@@ -161,8 +177,8 @@ class _Root(Operator):
 
         if ar.varies(first) or ar.varies(last):
             is_finite = End.ENDLESS not in self.shape[1:]
-            fixed = _Root(anchored(self.body, self.shape), self.shape)
-            share = fixed._model(ar, ZERO, ONE if is_finite else ZERO, first, last, *captured)
+            fixed, args = self._fixed(ar, (first, last, *captured))
+            share = fixed._model(ar, *args)
             origin = last if self.shape.first is End.ENDLESS else first
             return (share * (last - first) if is_finite else share) + origin
         over = self.shape.between(first, last)

@@ -34,6 +34,7 @@ CUBIC = "root(x^3+c*x=1, 0<=x<=2)"
         (f"derivative({CUBIC}, c=1)", lambda: mp.diff(cubic, 1)),
         (f"derivative(derivative({CUBIC}, c), c=1)", lambda: mp.diff(cubic, 1, 2)),
         (f"integral({CUBIC}, 0<=c<=1)", lambda: mp.quad(cubic, [0, 1])),
+        ("integral(root(x=floor(a), -1<=x<=5), a=2.25..2.75)", lambda: mp.mpf(1)),
         ("max(root(x^2=c, 0<=x<=c+1)-c, 1/9<=c<=1)", lambda: mp.mpf(1) / 4),
         ("root(probability(p>x, p~beta(1,3))=1/2, 0<x<1)", lambda: 1 - mp.cbrt(0.5)),
         ("max(least(n^2>=c, n=1..inf)-c/10, 0<=c<=100)", lambda: mp.mpf(7) / 2),
@@ -64,6 +65,7 @@ def test_many_digits_and_the_second_engine():
         ("least(sqrt(n)>=sqrt(8)*sqrt(2), n=1..inf)", "16"),
         ("least(sqrt(10-n)<2, n=1..100)", "7"),
         ("derivative(least(n>=c, n=1..10), c=5/2)", "0"),
+        ("derivative(least(n>=c, n=1..10), c=3+1e-15)", "0"),
     ],
 )
 def test_closed_forms(text, form):
@@ -97,7 +99,10 @@ def test_closed_forms(text, form):
         ("least(n>3, n=-inf..9)", xb.DomainError, "a first number"),
         ("least(n>3, n>0)", xb.InputError, "whole numbers"),
         ("least(n, n=1..3)", xb.InputError, "expected a comparison"),
-        ("derivative(least(n>=c, n=1..10), c=3)", xb.DomainError, "a jump"),
+        ("derivative(least(n>=c, n=1..10), c=3)", xb.Refused, "a jump"),
+        ("derivative(derivative(least(n>=x*y,n=0..9),x=0),y=0)", xb.Refused, "a jump"),
+        ("derivative(root((x-a)*(x-1+a^2), -1<x<1), a=0)", xb.Refused, "one root"),
+        ("derivative(root(x*(a^2*x-1), x>-1), a=0)", xb.Refused, "one root"),
     ],
 )
 def test_errors_say_which(text, error, words):
@@ -124,5 +129,9 @@ def test_python_twins():
     assert xb.root(lambda x: xb.digamma(x) == -1000, 0, "inf", open=True).digits(6) == "0.00100058"
     assert xb.root(lambda x: x * x - 4, 0, 5) == 2
     assert xb.least(lambda n: (n > 3) & ~(n == 4), 1) == 5
-    with pytest.raises(xb.InputError, match="takes an equation"):
-        xb.root(lambda x: x < 1, 0, 2)
+    assert xb.root(lambda x: x * x == "0.25", 0, 2) * 2 == 1
+    assert xb.least(lambda n: n != "0", 0) == 1
+    assert xb.least(lambda n: (n > 2) != (n > 5), 0) == 3
+    for other in lambda x: x < 1, lambda x: True:
+        with pytest.raises(xb.InputError, match="takes an equation"):
+            xb.root(other, 0, 2)

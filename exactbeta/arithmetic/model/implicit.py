@@ -87,6 +87,9 @@ def solution(ar: Tools, equation: Equation, span: Span) -> Model:
             flatness = spans.largest((1 / ar.lifted(slope(ar, band))).span)
             error = (spans.largest(residual.span) * flatness).upper()
             if less(error, width) is YES:
-                ar.block.is_coarse = was_coarse or not error < norm(poly.right_shift(1)) / _NOISY
+                shown = norm(poly.right_shift(1)) / _NOISY + norm(poly) * power_of_two(
+                    -ar.block.bits
+                )
+                ar.block.is_coarse = was_coarse or not error < shown
                 return Model(ar.block, poly, error, span)
     return ar.ranging(span)
