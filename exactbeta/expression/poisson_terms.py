@@ -1,4 +1,4 @@
-"""The coefficients of a boundary layer, as the Poisson means that a user would type."""
+"""The Poisson means and endless sums in the coefficients of a series, as a user would type them."""
 
 from collections.abc import Callable
 from math import comb
@@ -9,10 +9,15 @@ from gmpy2 import mpq
 from exactbeta.arithmetic.exact.arithmetic import Exact
 from exactbeta.arithmetic.exact.forms import Atom, Form, Value, evaluate_form, to_flint
 from exactbeta.means.boundary_layer import SummandSlope
+from exactbeta.operators.closed_sums import STEP
+from exactbeta.operators.counts import LogSize
+from exactbeta.operators.endless import Endless
+from exactbeta.operators.partial_sums import Reduced
 from exactbeta.operators.poisson_slopes import PoissonSlope
 from exactbeta.operators.separated import COUNT, Coefficient
+from exactbeta.primitives.protocol import Infinity
 
-from .binders import OWN, POISSON_CLAUSE, Binder
+from .binders import COUNTED, OWN, POISSON_CLAUSE, Binder
 from .form_terms import atoms_in, can_write, form_term, kept, node
 from .terms import Term, operate, substitute
 
@@ -57,8 +62,35 @@ def _of_a_coefficient(source: Coefficient, slope: PoissonSlope) -> Binder:
     return Binder("expectation", POISSON_CLAUSE, slope.body.variable, body, names)
 
 
+def _summand(source: object) -> tuple[Term, str, tuple[str, ...]] | None:
+    """The body of a sum, with the names of its variable and of those from outside."""
+    if isinstance(source, Binder):
+        return source.body, source.variable, source.outer
+    if isinstance(source, Coefficient) and not source.symbols:
+        return substitute(form_term(source.form), {COUNT.name: OWN}), "k", ()
+    if not isinstance(source, Reduced | LogSize) or (found := _summand(source.source)) is None:
+        return None
+    if isinstance(source, LogSize):
+        return node("log", node("abs", found[0])), *found[1:]
+    after, before = (
+        substitute(form_term(source.growth), {STEP.name: _moved(fmpq(step))}) for step in (1, 0)
+    )
+    return node("-", found[0], node("-", after, before)), *found[1:]
+
+
+def _of_a_sum(factor: Atom, total: Endless) -> Form | None:
+    found = _summand(total.body.source)
+    if found is None or total.name != "sum" or total.nearby or not all(map(can_write, factor.args)):
+        return None
+    body, variable, outer = found
+    binder = Binder("sum", COUNTED, variable, body, outer)
+    return kept(binder, [factor.args[0], Infinity(1), *factor.args[2:]])
+
+
 def _quoted(factor: Atom) -> Form | None:
     slope = factor.primitive
+    if isinstance(slope, Endless):
+        return _of_a_sum(factor, slope)
     if not (isinstance(slope, PoissonSlope) and all(map(can_write, factor.args))):
         return None
     if isinstance(slope, SummandSlope):

@@ -17,7 +17,7 @@ from exactbeta.primitives.gamma import DIGAMMA, LOG_GAMMA
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Primitive, T, sign
 from exactbeta.primitives.tails import either
-from exactbeta.support.errors import NoExpansion, Unresolved
+from exactbeta.support.errors import Unresolved
 
 from . import normal
 from .undoing import undone
@@ -99,7 +99,9 @@ def _far_out(ar: Any, x: Any, a: Any) -> Any:
 
 def _series(way: int, ar: "Asymptotic", x: Any, a: Any) -> Any:
     if ar.varies(a):
-        raise NoExpansion("a tail has no expansion in its shape")
+        from .large_shapes import gamma_tail
+
+        return gamma_tail(ar, x, a, way)
     if x.grows():
         return 1 - _far_out(ar, x, a) if way == _RISING else _far_out(ar, x, a)
 
@@ -146,11 +148,18 @@ def _quantile_model(ar: Any, q: Any, a: Any) -> Any:
     return quantile_model(QUANTILE, LOWER, ar, q, a)
 
 
+def _quantile_series(ar: Any, q: Any, a: Any) -> Any:
+    from .large_shapes import gamma_law, quantile
+
+    return quantile(ar, gamma_law(ar, a), q)
+
+
 QUANTILE: Primitive = Primitive(  # of 0 < q < 1
     "gamma_quantile",
     lambda q, a: gamma_quantile(collapsed(q), collapsed(1 - q), collapsed(a)),
     exact=_exact_quantile,
     model=_quantile_model,
+    asymptotic=_quantile_series,
     mpmath=lambda ar, q, a: ar.inverse(ar.limit_laws.gamma_quantile, q, a),
     slopes=[
         lambda ar, x, q, a: 1 / density(ar, x, a),

@@ -63,10 +63,25 @@ def _exactly(ar: "Exact", x: Any) -> Any:
     return ar.unknown(TAIL, x) if side else ar.rational(HALF)
 
 
+def _near(ar: Any, x: Any) -> Any:
+    limit, u = ar.near(x)
+    scaled = [ar.integer(0), ar.exact.power(2 * ar.exact[PI](), ar.integer(-1) / 2)]
+    scaled[1] *= ar.exact.exp(-limit * limit / 2)
+
+    def coefficient(k: int) -> Any:
+        """By the recurrence of Hermite's polynomials."""
+        while (j := len(scaled)) <= k:
+            scaled.append(-(limit * scaled[-1] + scaled[-2] * (j - 2) / (j - 1)) / j)
+        return scaled[k] if k else ar.exact[TAIL](limit)
+
+    # The kth derivative is at most the root of (k-1)!, and is divided by k!.
+    return ar.taylor(u, coefficient, lambda k, *_: 1 / arb(k).gamma().sqrt())
+
+
 def _series(ar: Any, x: Any) -> Any:
     """Far out, the error is less than the first term that is left out."""
     if not x.grows():
-        return ar.primitive_of(x, ar.exact[TAIL], density)
+        return _near(ar, x)
     if sign(x) > 0:
         return 1 - _series(ar, -x)
 

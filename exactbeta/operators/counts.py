@@ -1,5 +1,8 @@
 """`sum` and `product` over whole numbers that may be endless, and the Poisson mean."""
 
+from functools import partial
+from typing import Any, NamedTuple
+
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import EXP, FLOOR, LOG
 from exactbeta.primitives.protocol import Arithmetic, Infinity, T, sign
@@ -10,6 +13,12 @@ from .endless import ONWARDS, Endless
 from .sums import summation
 
 
+def _closed_form(body: Body, *args: Any) -> Any:
+    from .closed_sums import endless_form  # closed forms take long to load
+
+    return endless_form(body, *args)
+
+
 def any_sum(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
     """The sum from `first` to `last`, either of which may be infinite."""
     if not (isinstance(first, Infinity) or isinstance(last, Infinity)):
@@ -17,12 +26,20 @@ def any_sum(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T
     if ONWARDS.length_sign(first, last) < 0:
         return ar.integer(0)
     if not isinstance(first, Infinity):
-        return ar.rule(Endless("sum", body, ONWARDS))(first, ar.integer(0), *captured)
+        return ar.rule(Endless("sum", body, ONWARDS, partial(_closed_form, body)))(
+            first, ar.integer(0), *captured
+        )
     mirrored = mapped(body, "mirrored", lambda ar, f, k: f(ar, -k))
     if not isinstance(last, Infinity):
         return any_sum(ar, mirrored, -last, ar.infinity(), *captured)
     below = any_sum(ar, mirrored, ar.integer(1), last, *captured)
     return below + any_sum(ar, body, ar.integer(0), last, *captured)
+
+
+class LogSize(NamedTuple):
+    """The source of the logarithms of a product's factors."""
+
+    source: object
 
 
 def _log_size(ar: Arithmetic[T], function: Fixed, k: T) -> T:
@@ -35,7 +52,8 @@ def _log_size(ar: Arithmetic[T], function: Fixed, k: T) -> T:
 
 def product(ar: Arithmetic[T], body: Body, first: T, last: T, *captured: T) -> T:
     """The sum of the logarithms gives its size, and the number of negative factors its sign."""
-    size = any_sum(ar, mapped(body, "log", _log_size), first, last, *captured)
+    logs = mapped(body, "log", _log_size)._replace(source=LogSize(body.source))
+    size = any_sum(ar, logs, first, last, *captured)
     if isinstance(size, Infinity) and sign(size) < 0:
         return ar.integer(0)
     negative = mapped(body, "negative", lambda ar, f, k: ar.integer(int(sign(f(ar, k)) < 0)))

@@ -109,5 +109,9 @@ class Endless(Total):
         cover = self._covered([*map(ar.enclosure, args)], ar.bits())
         return summed(ar, cover, args[2:])
 
-    def _series(self, ar: Any, *args: Any) -> Any:
-        raise NoExpansion("it is an endless sum")
+    def _series(self, ar: Any, first: Any, last: Any, *captured: Any) -> Any:
+        from .growing_sums import sum_onwards
+
+        if any(map(ar.varies, captured)) or self.nearby:
+            raise NoExpansion("it is an endless sum whose terms move")
+        return sum_onwards(ar, self.body, first, *captured)

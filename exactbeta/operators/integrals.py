@@ -187,6 +187,13 @@ class _BetaMean(_Integral):
             bound += spans.largest(folds.extent(cover)) * collapsed(LOWER_TAIL.ball(*mass))
         return bound
 
+    def _series(self, ar: Any, *args: Any) -> Any:
+        from .concentrated import beta_mean as by_moments
+
+        if self.body.key != ("beta", self.terms.key):
+            raise NoExpansion("it is the slope of a mean")
+        return by_moments(ar, self.terms, *args[2:])
+
     def _added(self, args: Sequence[Enclosure], bits: int) -> Any:
         a, b = (arb(collapsed(x)) for x in args[2:4])
         is_plain = not self.family and self.body.key == ("beta", self.terms.key)  # and not a slope

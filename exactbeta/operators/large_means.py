@@ -5,13 +5,13 @@ The counts below m/2 have an exponentially small chance.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from flint import arb, fmpq_poly
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
+from exactbeta.arithmetic.asymptotic.integrals import slope as derived
 from exactbeta.arithmetic.asymptotic.numbers import (
     LEAST_START,
     NOTHING,
@@ -20,7 +20,7 @@ from exactbeta.arithmetic.asymptotic.numbers import (
     Rest,
     Series,
 )
-from exactbeta.arithmetic.asymptotic.powers import FLAT, Power, form_of, plus
+from exactbeta.arithmetic.asymptotic.powers import FLAT, form_of, plus
 from exactbeta.arithmetic.asymptotic.swings import swings_in
 from exactbeta.arithmetic.exact.forms import HALF, ONE, ZERO, Value
 from exactbeta.cover.curve import Curve
@@ -32,14 +32,6 @@ from .binomial_window import height
 
 _SPARE = 2  # powers of the body's series, beyond those that are wanted of its mean
 _FALL = mpq(-1, 7)  # the counts below m/2 have a chance below e^(-m (1 - ln 2)/2)
-
-
-def _slope(series: Series) -> Series:
-    terms: dict[Power, Value] = defaultdict(lambda: ZERO)
-    for (rate, logs), c in series.terms.items():
-        terms[rate - 1, logs] += c * form_of(rate)
-        terms[rate - 1, logs - 1] += c * logs
-    return Series(series.frame, terms)
 
 
 def _moments(ar: Asymptotic, count: int) -> list[Series]:
@@ -87,7 +79,7 @@ def far_mean(body: Body, captured: Sequence[Value], ar: Asymptotic) -> Series:
     order = 2 * max(ar.depth + 1, math.ceil(float(rate)))
     slopes = [Series(own.frame, own.terms)]
     for j in range(order):
-        slopes.append(_slope(slopes[j]) / mpq(j + 1))
+        slopes.append(derived(slopes[j]) / mpq(j + 1))
     moments, total = _moments(ar, order), _from_half(ar, Series(own.frame, {}, own.rests))
     total += _from_half(ar, slopes[order]) * moments[order]
     early = height(Curve(body, [*map(ar.ball, captured)]), ar.start // 2) if ar.start else NOTHING

@@ -33,11 +33,15 @@ class AtRate:
     def __init__(self, p: Value) -> None:
         self.p, self.powers = p, [ONE]
 
+    def power(self, degree: int) -> Value:
+        while len(self.powers) <= degree:
+            self.powers.append(self.powers[-1] * self.p)  # type: ignore[arg-type]
+        return self.powers[degree]
+
     def __call__(self, poly: fmpq_poly) -> Value:
         if type(self.p) is mpq:
             return from_flint(poly(to_flint(self.p)))
-        while len(self.powers) < len(poly):
-            self.powers.append(self.powers[-1] * self.p)  # type: ignore[arg-type]
+        self.power(len(poly))
         spend(len(poly) ** 2)
         pairs = zip(poly.coeffs(), self.powers, strict=False)
         return total(power * from_flint(c) for c, power in pairs)

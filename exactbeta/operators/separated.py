@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.asymptotic.numbers import NOTHING, Series
-from exactbeta.arithmetic.asymptotic.powers import FLAT
+from exactbeta.arithmetic.asymptotic.powers import FLAT, LOGARITHM
 from exactbeta.arithmetic.exact.forms import (
     BASE,
     ONE,
@@ -30,8 +30,8 @@ from exactbeta.support.errors import DomainError, NoExpansion, Refused
 from exactbeta.support.work import spend
 
 from .boundary_layer import layer_mean
-from .centred import tame_form
 from .closed_means import split
+from .inner_counts import WILD, inner_form, is_tame
 from .poisson_slopes import PoissonSlope
 
 COUNT = Symbol("#count", POSITIVE)
@@ -58,6 +58,11 @@ def _is_gentle(value: Value) -> bool:
         for factor in factors
         if any(x.name.startswith("#") for arg in factor.args for x in symbols_in(arg))
     )
+
+
+def _is_huge(x: Any) -> bool:
+    is_steep = type(x) is Series and max(x.scale, default=FLAT) > LOGARITHM
+    return type(x) is Infinity or (is_steep and x.grows())
 
 
 def _at_zero(ar: Any, form: Value) -> Value | None:
@@ -88,9 +93,11 @@ def _from_one(ar: Any, form: Value, variable: str, n: Any, p: Any) -> Any:
 def separated_mean(ar: Any, body: Body, n: Series, p: Series, *captured: Any) -> Any:
     if ar.start or ar.is_centred:
         raise NoExpansion("no explicit bound is known on the remainder of this mean")
-    if not _is_gentle(tame_form(ar, body, n, captured)):
+    form, function = inner_form(ar, body, ZERO, n, captured), body.fix(ar, *captured)
+    if not is_tame(ar, form) or any(_is_huge(function(ar, end)) for end in (ZERO, n)):
+        raise NoExpansion(WILD)
+    if not _is_gentle(form):
         raise NoExpansion("its terms hold an exponential or a circular function of the count")
-    function = body.fix(ar, *captured)
     ar.is_centred = True  # so that no other mean is taken of the symbol
     try:
         value = ar.lifted(function(ar, atom(COUNT)))

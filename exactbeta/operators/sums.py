@@ -173,10 +173,7 @@ class _Sum(Operator):
         return sum(self._each(ar, first, last, args), ar.estimate(0))
 
     def _series(self, ar: Any, *args: Any) -> Any:
-        from .boundary_layer import layer_mean
-        from .centred import centred_mean
-        from .poisson_slopes import PoissonSlope
-        from .separated import separated_mean
+        from .long_sums import long_mean, long_sum
 
         first, last = self._ends(ar, args)
         if (
@@ -186,15 +183,11 @@ class _Sum(Operator):
             return sum(
                 self._each(ar, ar.exact.whole(first), ar.exact.whole(last), args), ar.integer(0)
             )
-        if self.law is not BINOMIAL or not ar.varies(last):
-            raise NoExpansion("it is a long sum, and not a binomial mean")
-        if not ar.varies(args[1]):
-            return centred_mean(ar, self.body, *args)
-        if (last * args[1]).grows():
-            raise NoExpansion("its rate moves, and its mean count has no bound")
-        if any(map(ar.varies, args[2:])):
-            return separated_mean(ar, self.body, *args)
-        return layer_mean(ar, PoissonSlope(self.body, 0), *args)
+        if self.law is not None:
+            return long_mean(ar, self.body, self.law, *args)
+        if not ar.varies(last):
+            raise NoExpansion("it is a long sum, whose last count is fixed")
+        return long_sum(ar, self.body, *args)
 
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         base, values = ar.base, [*map(ar.value, args)]

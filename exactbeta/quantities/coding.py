@@ -14,6 +14,8 @@ from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE, SYMBOLS
 from .elementary import xlogy
 from .information import entropy, total_of
 
+_FEW_SYMBOLS = 1000  # whose recurrence is quicker than one long sum
+
 
 def _is_certain(n: T, p: T) -> bool:
     """Whether K can only be n p."""
@@ -110,8 +112,12 @@ def minimax_regret(ar: Arithmetic[T], n: T, *m: T) -> T:
     """
     if not sign(n) or (m and not sign(m[0] - 1)):
         return ar.integer(0)
-    if not m or not sign(m[0] - 2):
-        return ar[LOG](ar[SHTARKOV](n))
+    symbols = m[0] if m else ar.integer(2)
+    if getattr(symbols, "denominator", 0) == 1 and sign(symbols - _FEW_SYMBOLS) <= 0:
+        fewer, total = ar.integer(1), ar[SHTARKOV](n)
+        for count in range(1, int(symbols) - 1):  # type: ignore[call-overload]
+            fewer, total = total, total + fewer * n / count  # Kontkanen and Myllymaki's recurrence
+        return ar[LOG](total)
     return ar[LOG](summation(ar, body_of(_shtarkov_term), ar.integer(0), n, n, *m))
 
 

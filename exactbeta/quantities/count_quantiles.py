@@ -12,7 +12,7 @@ from exactbeta.kernels.balls import Scalar, dyadic
 from exactbeta.primitives.elementary import FLOOR
 from exactbeta.primitives.offset import Enclosure, collapsed
 from exactbeta.primitives.protocol import Arithmetic, Formula, Infinity, Primitive, T, sign
-from exactbeta.support.errors import DomainError
+from exactbeta.support.errors import DomainError, NoExpansion
 
 from .catalogue import FUNCTIONS, F
 
@@ -69,6 +69,12 @@ def _by_corners(search: Formula, trends: tuple[int, ...], ar: Any, *args: Any) -
     return ends[0] if ends[0] == ends[1] else ar.ranging((ends[0], ends[1]), is_whole=True)
 
 
+def _near_a_point(search: Formula, ar: Any, *args: Any) -> Any:
+    if any(ar.varies(x) and x.grows() for x in args):
+        raise NoExpansion("the quantile of a count has none as the count grows")
+    return search(ar, *args)
+
+
 def monotonic_count(*trends: int) -> Callable[[F], F]:
     """For a search whose result rises, or with -1 falls, as each argument rises."""
 
@@ -78,7 +84,7 @@ def monotonic_count(*trends: int) -> Callable[[F], F]:
             partial(search, BALL),
             exact=search,
             mpmath=search,
-            asymptotic=search,
+            asymptotic=partial(_near_a_point, search),
             dual=search,
             model=partial(_by_corners, search, trends),
         )

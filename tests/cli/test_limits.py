@@ -64,7 +64,7 @@ CASES = [
     (["eval", "max(x, 0<x>1)"], 2, "0<=x<=1"),
     (["eval", "max(sin(n), n=1..inf)"], 3, "keeps swinging"),
     (["prove", "sin(n) < 1", "n=1..inf"], 3, "keeps swinging"),
-    (["prove", "median(n,2*n) < 1/3", "n=1..inf"], 3, "no expansion"),
+    (["prove", "median(n,2*n) < 1/3", "n=1..inf"], 3, "no explicit bound"),
     (["prove", "sin(x)^2 + cos(x)^2 >= 1", "0<x<1"], 3, "no identity"),
     (["eval", "digamma(1/1001)", "--exact"], 3, "no closed form is known"),
     (["prove", "sin(x) + sin(2*x) < 1.9", "0<=x<=1e30000"], 3, VAST),

@@ -35,6 +35,7 @@ CUBIC = "root(x^3+c*x=1, 0<=x<=2)"
         (f"derivative(derivative({CUBIC}, c), c=1)", lambda: mp.diff(cubic, 1, 2)),
         (f"integral({CUBIC}, 0<=c<=1)", lambda: mp.quad(cubic, [0, 1])),
         ("integral(root(x=floor(a), -1<=x<=5), a=2.25..2.75)", lambda: mp.mpf(1)),
+        ("derivative(least(n>=c, n=1..10), c=3+1e-15)", lambda: mp.mpf(0)),
         ("max(root(x^2=c, 0<=x<=c+1)-c, 1/9<=c<=1)", lambda: mp.mpf(1) / 4),
         ("root(probability(p>x, p~beta(1,3))=1/2, 0<x<1)", lambda: 1 - mp.cbrt(0.5)),
         ("max(least(n^2>=c, n=1..inf)-c/10, 0<=c<=100)", lambda: mp.mpf(7) / 2),
@@ -65,7 +66,6 @@ def test_many_digits_and_the_second_engine():
         ("least(sqrt(n)>=sqrt(8)*sqrt(2), n=1..inf)", "16"),
         ("least(sqrt(10-n)<2, n=1..100)", "7"),
         ("derivative(least(n>=c, n=1..10), c=5/2)", "0"),
-        ("derivative(least(n>=c, n=1..10), c=3+1e-15)", "0"),
     ],
 )
 def test_closed_forms(text, form):

@@ -212,7 +212,7 @@ def test_python_functions_become_expressions(cli):
     assert (table.header, list(table)) == (["n", "harmonic"], [["2", "1.5"]])
     mean = lambda n: xb.expectation(xb.sqrt, n, "1/4")  # noqa: E731
     assert xb.check(mean, claim=lambda n: xb.sqrt(n) / 2, error="n^-0.5").fraction == -3 / 16
-    with pytest.raises(xb.InputError, match="'k' is a symbol"):
+    with pytest.raises(xb.InputError, match="a symbol"):
         xb.sum(lambda k: k if k > 2 else 0, 1, 5)
 
 

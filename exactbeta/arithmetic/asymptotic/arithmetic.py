@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from flint import arb, fmpq
 from gmpy2 import mpq
@@ -31,7 +31,6 @@ from exactbeta.primitives.elementary import (
 )
 from exactbeta.primitives.gamma import DIGAMMA, GAMMA, LOG_GAMMA, POLYGAMMA, gamma_by_logarithm
 from exactbeta.primitives.protocol import Formula, Primitive, Rule, sign
-from exactbeta.primitives.tails import LOWER_TAIL, density
 from exactbeta.support import limits
 from exactbeta.support.errors import NoExpansion
 from exactbeta.support.work import V, extra_bits
@@ -205,13 +204,19 @@ class Asymptotic(Elementary):
         coefficient: Callable[[Value], Number] = lambda c: c,
     ) -> Series:
         """A series in a variable of its own, which is m here. m must grow."""
+        return self.at(self.in_own_terms(m, depth, expand), m, coefficient)
+
+    def in_own_terms(
+        self, m: Series, depth: int, expand: Callable[["Asymptotic"], Series]
+    ) -> Series:
+        """The same before m is put in. It holds wherever m can be."""
         start = None
         if self.start:
             largest = self.plain(1 / m).span()[1]
             if less(largest, fmpq(1, LEAST_START)) is not YES:
                 raise Early
             start = max(int((1 / largest).min(2**_LATEST_BITS).lower().floor().fmpz()), LEAST_START)
-        return self.at(expand(Asymptotic(self.exact, depth, start)), m, coefficient)
+        return expand(Asymptotic(self.exact, depth, start))
 
     def primitive_of(self, x: Series, at: Callable[[Value], Value], slope: Formula) -> Series:
         """A function from its value `at` the limit of x, and the series of its slope there."""
@@ -225,16 +230,6 @@ class Asymptotic(Elementary):
             return beyond(ar.lifted(slope(ar, step * way + limit)) * step * step)
 
         return self.in_terms_of(way / u, self.depth_in(way / u), expand) * way + at(limit)
-
-    def lower_tail(self, x: Number, a: Number, b: Number) -> Series:
-        if type(x) is not Series or type(a) is Series or type(b) is Series:
-            raise NoExpansion("a tail has no expansion in its shapes")
-
-        def at(point: Value) -> Value:
-            is_inside = sign(point) and sign(1 - point)
-            return self.exact[LOWER_TAIL](point, a, b) if is_inside else point
-
-        return self.primitive_of(x, at, partial(cast(Formula, density), a=a, b=b))
 
 
 _RULES: dict[Primitive, Formula] = {
@@ -251,7 +246,6 @@ _RULES: dict[Primitive, Formula] = {
     LOG_GAMMA: Asymptotic.log_gamma,
     DIGAMMA: partial(Asymptotic.log_gamma, order=1),
     POLYGAMMA: Asymptotic.polygamma,
-    LOWER_TAIL: Asymptotic.lower_tail,
 }
 
 
@@ -265,8 +259,7 @@ def with_series(
     """What `compute` gives in the asymptotic arithmetic. `digits` is a closed form's budget."""
 
     def run(exact: Any) -> Any:
-        if start:  # long forms would be multiplied out, where only their signs are wanted
-            exact.gauss_limit = _SHORT_GAUSS
+        exact.gauss_limit = _SHORT_GAUSS  # long forms would be multiplied out
         with extra_bits(128):
             return compute(Asymptotic(exact, depth, start, has_whole_n))
 

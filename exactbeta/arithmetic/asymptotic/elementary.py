@@ -218,8 +218,15 @@ class Elementary(Frame, Arithmetic[Number]):
         )
         return series + self.exact.atan(limit)
 
-    def at(self, series: Series, x: Series, coefficient: Callable[[Value], Number]) -> Series:
-        """A series without an exponential factor, at an x that grows."""
+    def at(
+        self, series: Series, x: Series, coefficient: Callable[[Value], Number] = lambda c: c
+    ) -> Series:
+        """A series at an x that grows."""
+        if series.pieces:
+            return sum((self.at(piece, x, coefficient) for piece in series.pieces), self.lifted(0))
+        if series.scale:
+            exponent = self.at(series.exponent(), x, coefficient)
+            return self.at(series.shifted(FLAT), x, coefficient) * self.exp(exponent)
         logarithm = self.log(x)
 
         def power(j: Rate, logs: mpq) -> Series:

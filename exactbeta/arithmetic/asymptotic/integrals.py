@@ -1,10 +1,13 @@
 """The integral or the sum of a series from n to infinity."""
 
-from flint import arb, arb_series, ctx
+import math
+from collections import defaultdict
+
+from flint import arb, arb_series, ctx, fmpq
 from gmpy2 import mpq
 
 from exactbeta.arithmetic.ball import BALL
-from exactbeta.arithmetic.exact.forms import ONE, ZERO, Value, evaluate_form
+from exactbeta.arithmetic.exact.forms import ONE, ZERO, Value, evaluate_form, from_flint
 from exactbeta.kernels.balls import plus_minus
 from exactbeta.kernels.truth import YES, less
 from exactbeta.primitives.offset import collapsed
@@ -13,7 +16,7 @@ from exactbeta.support.errors import NoExpansion, Swings
 from exactbeta.support.work import function_cost, spend
 
 from .numbers import NOTHING, Deeper, Early, Frame, Rest, Series
-from .powers import LINEAR, LOGARITHM, Power, form_of, plus
+from .powers import LINEAR, LOGARITHM, Power, Rate, form_of, plus
 from .swings import swings_in
 
 _DIVERGENT: Power = -ONE, -ONE  # the least power whose integral is infinite
@@ -58,6 +61,32 @@ def beyond(series: Series) -> Series:
         else:
             rests.append(_bound(frame, power, frame.size(c)))
     return frame.sum(parts, rests)
+
+
+def slope(series: Series) -> Series:
+    """That of its terms."""
+    terms: dict[Power, Value] = defaultdict(lambda: ZERO)
+    for (rate, logs), c in series.terms.items():
+        terms[rate - 1, logs] += c * form_of(rate)
+        terms[rate - 1, logs - 1] += c * logs
+    return Series(series.frame, terms)
+
+
+def antidifference(series: Series, floor: Rate) -> Series:
+    """The terms of Euler and Maclaurin's formula for the sum before n, above the power `floor`."""
+    frame, parts = series.frame, [series * mpq(-1, 2)]
+    for (rate, logs), c in series.terms.items():
+        if logs < 0 or logs.denominator > 1:
+            raise NoExpansion("its terms have a logarithm that has no sum in powers")
+        if rate == -1:
+            parts.append(Series(frame, {(ZERO, logs + 1): c / (logs + 1)}))
+        else:
+            parts.append(Series(frame, _by_parts((rate, logs), -c)))
+    order, derived = 2, slope(series)
+    while (top := derived.top()) is not None and top[0] > floor:
+        parts.append(derived * (from_flint(fmpq.bernoulli(order)) / math.factorial(order)))
+        order, derived = order + 2, slope(slope(derived))
+    return Series(frame, {k: c for k, c in frame.sum(parts).terms.items() if k[0] > floor})
 
 
 def _ball(value: Value) -> arb:

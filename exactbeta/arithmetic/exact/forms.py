@@ -22,6 +22,7 @@ from exactbeta.support.work import WORK, V, extra_bits
 
 Exponent: TypeAlias = mpq | int
 UNKNOWN, TOO_LARGE = "unknown", "too large"
+_SURD_POWERS = 64  # below which a surd under the bar is cleared from it
 ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
 
 
@@ -187,12 +188,24 @@ def can_expand(base: Form, exponent: int) -> bool:
     return 0 < exponent <= 12 and len(base.terms) ** exponent <= 4096
 
 
+def _surd_inverse(base: Form) -> Value | None:
+    """1/(a + b sqrt(d)) for rationals a, b and d, by its conjugate."""
+    if len(base.terms) != 2 or UNIT not in base.terms:
+        return None
+    [root] = base.terms.keys() - {UNIT}
+    if not all(x.primitive is BASE and k == HALF and type(x.args[0]) is mpq for x, k in root):
+        return None
+    conjugate = 2 * base.terms[UNIT] - base
+    norm = base * conjugate
+    return conjugate / norm if type(norm) is mpq and norm else None
+
+
 def product(coefficient: mpq, factors: Iterable[tuple[Atom, Exponent]]) -> Value:
     """A coefficient times powers of atoms. Whole powers of bases are multiplied out."""
     powers: dict[Atom, Exponent] = {}
     for factor, exponent in factors:
         powers[factor] = powers.get(factor, 0) + exponent
-    sums = []
+    sums: list[Value] = []
     room = budget_bits()
     for factor, exponent in powers.items():
         if factor.primitive is BASE and not isinstance(factor.args[0], Form):
@@ -203,6 +216,9 @@ def product(coefficient: mpq, factors: Iterable[tuple[Atom, Exponent]]) -> Value
         if isinstance(base, Form):
             if can_expand(base, times):
                 sums += [base] * times
+                powers[factor] -= times
+            elif -_SURD_POWERS < times < 0 and (inverse := _surd_inverse(base)) is not None:
+                sums += [inverse] * -times
                 powers[factor] -= times
         elif (needed := abs(times) * (base.numerator - 1).bit_length()) <= room:
             room -= needed // 2

@@ -75,6 +75,8 @@ def _sign_for_all(value: Form) -> int:
 
     if found := side(fraction.above) * side(fraction.below):
         return found
+    if any(x.name.startswith("#") for x in symbols_in(value)):  # no user can give it a value
+        raise Refused("it turns on a sign that may change within a range")
     names = " and ".join(sorted({x.name for x in symbols_in(value)}))
     raise Refused(f"it turns on the sign of {clip(form_text(value))}; give {names} a value")
 

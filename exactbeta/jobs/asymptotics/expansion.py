@@ -1,6 +1,7 @@
 """`expand`: any expression's terms in powers and logarithms."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
@@ -31,12 +32,14 @@ from exactbeta.running.calculator import within
 from exactbeta.running.grids import Grids, assignments
 from exactbeta.support import limits
 from exactbeta.support.errors import DomainError, InputError, NoExpansion, Refused, clip, suggestion
+from exactbeta.support.work import Postponed, scope, spend
 
 from .limit import LAWS, Limit, assumption, kind_of, series_of
 from .spot_check import spot_check
 from .writing import Writer
 
 _BEYOND = 3  # further orders searched for the first omitted term
+_SIGN_WORK = 2e5  # nominal microseconds to show that the first omitted term is not 0
 _MOST_CANCELLED = 32  # powers that may cancel, beyond those that are asked for
 
 
@@ -48,14 +51,18 @@ def spelled_out(expression: str, names: Iterable[str]) -> str:
     return LAWS[name].format(prior=prior) if (name := expression.strip()) in LAWS else expression
 
 
+def _has_kept(c: Value) -> bool:
+    return any(isinstance(factor.primitive, Kept) for factor in atoms_in(c))
+
+
 def _is_shown_nonzero(c: Value) -> bool:
     """Nothing is known of how a kept call relates to other terms, so it needs a proven sign."""
-    if not any(isinstance(factor.primitive, Kept) for factor in atoms_in(c)):
+    if not _has_kept(c):
         return True
-    try:
+    with suppress(Refused, Postponed), scope(ceiling=_SIGN_WORK):
         return sign(c) != 0
-    except Refused:
-        return False
+    spend(0)  # the caller's own ceiling may be the one that was met
+    return False
 
 
 def _steady(series: Series) -> tuple[Series, bool]:
@@ -129,7 +136,8 @@ class Expansion:
             lead = lead[0], ONE  # it may be 0 for some values
         sign(lead[1])
         bracket = series.shifted(plus(FLAT, lead[0], -1)) * ar.exact.power(lead[1], -ONE)
-        beyond = (k for k, c in bracket.terms.items() if k[0] < -self.order and not is_zero(c))
+        later = ((k, c) for k, c in bracket.terms.items() if k[0] < -self.order)
+        beyond = (k for k, c in later if _has_kept(c) or not is_zero(c))
         omitted, rest = next(beyond, None), bracket.rest
         if (
             rest

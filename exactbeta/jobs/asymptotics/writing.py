@@ -12,6 +12,7 @@ from exactbeta.arithmetic.asymptotic.numbers import Series, Terms
 from exactbeta.arithmetic.asymptotic.powers import FLAT, LOGARITHM, Irrational, Power
 from exactbeta.arithmetic.exact.forms import (
     BASE,
+    HALF,
     ONE,
     UNIT,
     ZERO,
@@ -29,7 +30,7 @@ from exactbeta.arithmetic.exact.forms import (
     total,
 )
 from exactbeta.arithmetic.exact.fractions import Fraction, has_sum_inside
-from exactbeta.arithmetic.exact.symbols import RATE, Symbol
+from exactbeta.arithmetic.exact.symbols import RATE, Symbol, symbols_in
 from exactbeta.expression.form_terms import (
     Factors,
     Product,
@@ -78,6 +79,52 @@ def _parts(value: Value) -> Iterator[Value]:
         if has_sum_inside(part) and (fraction := Fraction(part)).below.is_constant():
             part = fraction.form(fraction.above / fraction.below)
         yield from [part] * bool(part)
+
+
+def _under_one_root(c: mpq, factors: Factors) -> Product:
+    """sqrt(pi*n/2), and not sqrt(2)*sqrt(pi)*sqrt(n)/2."""
+    roots = [(base, 2 * k) for base, k in factors if abs(k) == HALF]
+    if len(roots) < 2:
+        return c, factors
+    number, inside = ONE, []
+    for base, way in roots:
+        if type(base) is not fmpq:
+            inside.append((base, way))
+        elif way > 0 and base.q == 1 and c.denominator % int(base.p) == 0:
+            c, number = c * int(base.p), number / int(base.p)
+        else:
+            number *= from_flint(base) ** int(way)
+    way = ONE if number.numerator > 1 or any(k > 0 for _, k in inside) else -ONE
+    root = product_term(number ** int(way), [(base, k * way) for base, k in inside])
+    return c, [(root, way / 2), *(factor for factor in factors if abs(factor[1]) != HALF)]
+
+
+def _like_logs(value: Value) -> tuple[list[Product], Value]:
+    """The logarithms of constants as one, if that keeps its argument short; and the rest."""
+    logs = {}
+    for monomial, c in terms_of(value).items():
+        only = lone_atom(from_terms({monomial: ONE}))
+        if only and only.primitive is LOG and not any(symbols_in(x := only.args[0])):
+            logs[monomial] = x, c
+    if len(logs) < 2:
+        return [], value
+    weights = [c for _, c in logs.values()]
+    unit = mpq(
+        math.gcd(*(c.numerator for c in weights)), math.lcm(*(c.denominator for c in weights))
+    )
+    if max(map(abs, weights)) > _GATHERED * unit:
+        return [], value
+    unit *= 1 if max(weights) > 0 else -1
+    number, factors = ONE, []
+    for x, c in (logs[monomial] for monomial in sorted(logs, key=order)):
+        if isinstance(x, Form):
+            factors.append((form_term(x), c / unit))
+        else:
+            number *= x ** int(c / unit)
+    rest = from_terms(
+        {monomial: c for monomial, c in terms_of(value).items() if monomial not in logs}
+    )
+    return [(unit, [(node("log", product_term(number, factors)), ONE)])], rest
 
 
 class Writer:
@@ -161,7 +208,7 @@ class Writer:
 
     def term(self, power: Power, value: Value) -> Product:
         (c, factors), (side, more) = self.coefficient(value), self.power(power)
-        return c * side, factors + more
+        return _under_one_root(c * side, factors + more)
 
     def _gathered(self, weight: mpq, constant: Value) -> list[Product]:
         """weight ln n + constant, with the constant's logarithms inside the first."""
@@ -184,7 +231,9 @@ class Writer:
         return [(weight, [(node("log", argument), ONE)]), *self._apart(FLAT, from_terms(outside))]
 
     def _apart(self, power: Power, value: Value) -> list[Product]:
-        return [self.term(power, part) for part in _parts(value)]
+        (logs, rest), (side, more) = _like_logs(total(_parts(value))), self.power(power)
+        gathered = [(c * side, factors + more) for c, factors in logs]
+        return gathered + [self.term(power, part) for part in _parts(rest)]
 
     def terms(self, terms: Terms) -> list[Product]:
         terms, weight = dict(terms), terms.get(LOGARITHM)

@@ -119,7 +119,7 @@ def test_any_expression_errs_by_its_first_omitted_term(text, order):
         ("gamma(x)", "x=0", 0, "1/x - euler", "x"),
         ("log(x)", "x=1", 2, "x-1 - (x-1)^2/2", "(x-1)^3"),
         ("atan(x)", "x=inf", 1, "pi/2 - 1/x", "1/x^3"),
-        ("binomial(2*n,n)", "n=inf", 1, "4^n*(1 - 1/(8*n))/(sqrt(pi)*sqrt(n))", "4^n/n^(5/2)"),
+        ("binomial(2*n,n)", "n=inf", 1, "4^n*(1 - 1/(8*n))/sqrt(pi*n)", "4^n/n^(5/2)"),
     ],
 )
 def test_textbook_expansions(text, limit, order, terms, error):
@@ -131,19 +131,18 @@ def test_textbook_expansions(text, limit, order, terms, error):
     "text, part",
     [
         ("log(1+sin(n))", "log(1+sin(n))"),
-        ("n*cdf(1/2,n,n+1)", "cdf(0.5,n,n+1)"),
+        ("n*cdf(1/n,2,n)", "cdf(1/n,2,n)"),
         ("log(log(n))", "log(log(n))"),
         ("abs(a-1)*n", "sign of"),
-        ("expectation(exp(n^2/(k+1)^5), k~binomial(n,1/3))", "below a power of n"),
+        ("expectation(exp(n^2/(k+1)^5), k~binomial(n,1/3))", "one peak"),
         ("expectation(abs(k-n/3), k~binomial(n,1/3))", "expectation("),
-        ("expectation(1/(k-n/3+1/7), k~binomial(n,1/2))", "below a power of n"),
+        ("expectation(1/(k-n/3+1/7), k~binomial(n,1/2))", "no one formula"),
         (
             "expectation(atan(exp(1000*(k-n/2)^2/n)/n^50)+1/(k+1), k~binomial(n,1/2))",
-            "do not settle",
+            "a sign that may change",
         ),
         ("2^n*expectation(0^k, k~binomial(n,1/2))", "cancel"),
         ("sum(1/(n+k), k=a..a+2)", "sum("),
-        ("expectation(exp(-k), k~binomial(n,1/3))", "expectation("),
     ],
 )
 def test_what_has_no_expansion_is_named(cli, text, part):
