@@ -9,10 +9,9 @@ from gmpy2 import mpq
 from exactbeta.arithmetic.exact.arithmetic import Exact
 from exactbeta.arithmetic.exact.forms import Atom, Form, Value, evaluate_form, to_flint
 from exactbeta.means.boundary_layer import SummandSlope
-from exactbeta.operators.closed_sums import STEP
 from exactbeta.operators.counts import LogSize
 from exactbeta.operators.endless import Endless
-from exactbeta.operators.partial_sums import Reduced
+from exactbeta.operators.partial_sums import STEP, Reduced
 from exactbeta.operators.poisson_slopes import PoissonSlope
 from exactbeta.operators.separated import COUNT, Coefficient
 from exactbeta.primitives.protocol import Infinity

@@ -161,7 +161,7 @@ def beta_tail(ar: Asymptotic, x: Any, a: Any, b: Any) -> Any:
         return cast(Formula, density)(ar, x, a, b) * x * (1 - x) * ratio
     law = beta_law(ar, a, b)
     if not ar.lifted(law.size).grows():
-        raise NoExpansion("a tail has none where one shape stays small and x nears its mean")
+        raise NoExpansion("a tail has none here: x is not far enough out, and a shape is small")
     return near_tail(ar, law, x)
 
 

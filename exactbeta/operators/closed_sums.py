@@ -20,7 +20,6 @@ from exactbeta.support.work import spend
 
 from .closed_means import split
 
-STEP = Symbol("#step", COUNT)
 _HIGHEST_DEGREE = 40  # of a pole or a polynomial that is worth taking apart
 
 
@@ -35,9 +34,9 @@ def polynomial_in(form: Value, variable: Symbol) -> dict[int, Value]:
     return found
 
 
-def _shift(form: Value) -> tuple[Value, Value]:
-    """c and b, where the form is c (STEP + b) and b is not negative."""
-    line = polynomial_in(form, STEP)
+def _shift(form: Value, step: Symbol) -> tuple[Value, Value]:
+    """c and b, where the form is c (step + b) and b is not negative."""
+    line = polynomial_in(form, step)
     if max(line) != 1 or sign(shift := line.get(0, ZERO) / line[1]) < 0:
         raise NoClosedForm
     return line[1], shift
@@ -80,35 +79,36 @@ class Parts(NamedTuple):
         return -self._digammas(ar, ONE)
 
 
-def _parts(exact: WithSymbols, form: Value) -> Parts:
+def _parts(exact: WithSymbols, form: Value, step: Symbol) -> Parts:
     rational: Value = ZERO
     logs = []
-    for c, powers in split(form, STEP):
+    for c, powers in split(form, step):
         only = next(iter(powers), None)
         if only is not None and only.primitive is LOG and powers == {only: 1}:
-            scale, shift = _shift(only.args[0])
+            scale, shift = _shift(only.args[0], step)
             logs.append((c, shift))
             rational += c * exact.log(scale)
         else:
             rational += c * product(ONE, powers.items())
     poles = []
     for factor, times in Fraction(rational).factors()[1]:
-        if STEP in symbols_in(factor):
-            polynomial_in(factor, STEP)
+        if step in symbols_in(factor):
+            polynomial_in(factor, step)
             if abs(times) > _HIGHEST_DEGREE:
                 raise NoClosedForm
             if times < 0:
-                shift = _shift(factor)[1]
-                found = Jets(exact, STEP, -shift).laurent(rational, 0)
+                shift = _shift(factor, step)[1]
+                found = Jets(exact, step, -shift).laurent(rational, 0)
                 poles += [(c, shift, -power) for power, c in found.items()]
-    growing = Jets(exact, STEP, None).laurent(rational, 1)
+    growing = Jets(exact, step, None).laurent(rational, 1)
     return Parts({-power: c for power, c in growing.items()}, poles, logs)
 
 
 def parts_of(exact: WithSymbols, term: Callable[[Value], Value]) -> Parts | None:
     """Of term(j) for whole j >= 1, if it has them."""
+    step = Symbol("#step", COUNT)  # a new one, since the term may hold that of an outer sum
     with suppress(Refused, DomainError):
-        return _parts(exact, term(atom(STEP)))
+        return _parts(exact, term(atom(step)), step)
     spend(0)  # the caller's own allowance may be the one that was met
     return None
 

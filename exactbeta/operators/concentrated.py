@@ -27,7 +27,17 @@ from exactbeta.primitives.protocol import Infinity, sign
 from exactbeta.support.errors import NoExpansion, Refused, Unresolved, Wide
 from exactbeta.support.work import spend
 
-from .inner_counts import HEADS, TAILS, WILD, along, exactly_at, growth, has_counts, inner_form
+from .inner_counts import (
+    HEADS,
+    TAILS,
+    WILD,
+    along,
+    check_outermost,
+    exactly_at,
+    growth,
+    has_counts,
+    inner_form,
+)
 from .moments import AtRate, moments
 
 SHARE = Symbol("#share", RATE)
@@ -164,6 +174,7 @@ def binomial_mean(ar: Asymptotic, body: Body, count: Series, p: Value, *captured
 
 def beta_mean(ar: Asymptotic, body: Body, a: Any, b: Any, *captured: Any) -> Series:
     """Both shapes grow, and the mean tends to a rate inside the range."""
+    check_outermost(ar, a, b)
     total = ar.lifted(a + b)
     p = ar.near(ar.lifted(a) / total)[0]
     if ar.start or not (total.grows() and sign(p) > 0 and sign(1 - p) > 0):

@@ -48,10 +48,18 @@ def is_moving(factor: Atom) -> bool:
     return has_counts(product(ONE, [(factor, 1)]))
 
 
+def check_outermost(ar: Asymptotic, *numbers: Any) -> None:
+    """The symbols of a count are shared, so one that an outer sum is using must not come in."""
+    for series in map(ar.lifted, numbers):
+        if any(map(has_counts, (*series.terms.values(), *series.scale.values()))):
+            raise NoExpansion("it depends on the count of another sum or mean that grows")
+
+
 def exactly_at(ar: Asymptotic, x: Any, n: Value) -> Value:
     """A number that moves with n, as a closed form in it."""
     series = ar.lifted(x)
-    if series.rest or series.scale or any(map(has_counts, series.terms.values())):
+    check_outermost(ar, series)
+    if series.rest or series.scale:
         raise NoExpansion("what its terms take from outside must be a plain formula in n")
     if any(map(swings_in, series.terms.values())):
         raise NoExpansion("its terms hold another variable that moves")
@@ -62,6 +70,7 @@ def exactly_at(ar: Asymptotic, x: Any, n: Value) -> Value:
 def inner_form(ar: Asymptotic, body: Body, first: Any, last: Any, captured: Sequence[Any]) -> Value:
     """The term that is `HEADS` past the first count, and `TAILS` before the last."""
     length = ar.lifted(last - first)
+    check_outermost(ar, length)
     if length.rest or length.scale or length.terms.keys() - {FLAT} != {LINEAR}:
         raise NoExpansion("its number of terms must be a multiple of n plus a constant")
     heads, tails = map(atom, _WHOLE if ar.start else (HEADS, TAILS))

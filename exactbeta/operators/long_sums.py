@@ -5,16 +5,17 @@ from typing import Any
 
 from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
 from exactbeta.arithmetic.asymptotic.numbers import Series
+from exactbeta.arithmetic.asymptotic.powers import FLAT
 from exactbeta.arithmetic.exact.forms import ONE, ZERO, Value, product
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.protocol import Arithmetic, Infinity
-from exactbeta.support.errors import NoExpansion, Refused
+from exactbeta.support.errors import DomainError, NoExpansion, Refused
 from exactbeta.support.work import spend
 
 from .boundary_layer import layer_mean
 from .concentrated import binomial_mean
 from .convolutions import spread_sum
-from .inner_counts import WILD, has_counts, inner_form
+from .inner_counts import WILD, check_outermost, has_counts, inner_form
 from .laws import BINOMIAL, Law
 from .partial_sums import partial_sum
 from .peaks import by_steepness, exponent_of, peak_sum
@@ -45,6 +46,10 @@ def _by_shape(ar: Asymptotic, body: Body, first: Any, last: Any, *captured: Any)
 
 
 def long_sum(ar: Asymptotic, body: Body, first: Any, last: Any, *captured: Any) -> Any:
+    length = ar.lifted(last - first)
+    is_steady = not length.rest and not length.scale and length.terms.keys() == {FLAT}
+    if is_steady and not ar.exact.admits_whole(length.terms[FLAT]):
+        raise DomainError("the ends of a sum must be whole numbers")
     if any(map(ar.varies, captured)):
         return _by_shape(ar, body, first, last, *captured)
     try:
@@ -68,6 +73,7 @@ def _weighted(body: Body, law: Law) -> Body:
 def long_mean(ar: Asymptotic, body: Body, law: Law, n: Any, *args: Any) -> Any:
     if not ar.varies(n):
         raise NoExpansion("it is a long sum, whose number of trials is fixed")
+    check_outermost(ar, n, *args)
     if law is BINOMIAL and ar.varies(p := args[0]):
         if (n * p).grows():
             raise NoExpansion("its rate moves, and its mean count has no bound")

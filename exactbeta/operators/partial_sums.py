@@ -8,16 +8,17 @@ from exactbeta.arithmetic.asymptotic.arithmetic import Asymptotic
 from exactbeta.arithmetic.asymptotic.numbers import Series
 from exactbeta.arithmetic.asymptotic.powers import FLAT
 from exactbeta.arithmetic.exact.forms import ONE, ZERO, Atom, Value, atom, evaluate_form
-from exactbeta.arithmetic.exact.symbols import symbols_in
+from exactbeta.arithmetic.exact.symbols import COUNT, Symbol, symbols_in
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.protocol import Arithmetic, Infinity
 from exactbeta.support.errors import NoExpansion
 
 from .body import mapped
-from .closed_sums import STEP, parts_of
+from .closed_sums import parts_of
 from .endless import ONWARDS, Endless
 from .growing_sums import sum_before
 
+STEP = Symbol("#step", COUNT)
 _FEW = 1000  # terms below 1 that are taken out of a constant
 
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NoReturn
 
 from flint import fmpq_mpoly
 
 from exactbeta.primitives.elementary import LOG
 from exactbeta.primitives.gamma import GAMMA
-from exactbeta.primitives.protocol import Primitive, sign
+from exactbeta.primitives.protocol import Primitive, Rule, sign
 from exactbeta.support.errors import Refused, clip
 
 from .arithmetic import Exact
@@ -87,6 +87,11 @@ def _is_power_of_count(factor: Atom, exponent: Exponent) -> bool:
 
 
 class WithSymbols(Exact):
+    def rule(self, primitive: Primitive) -> Rule[Value]:
+        return (
+            partial(atom, primitive) if isinstance(primitive, Symbol) else super().rule(primitive)
+        )
+
     def is_whole(self, x: Value) -> bool:
         """A polynomial in counts, with whole coefficients, is."""
         is_polynomial = all(

@@ -157,3 +157,28 @@ def test_proofs(cli, case):
     status = cli(*shlex.split(case["command"])).status
     may_be_open = any(name in case["command"] for name in NO_BOUND)
     assert status == int(case["exit"]) or (may_be_open and status == 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("sum(sum(1/(j*(j+1)),j=k..inf),k=1..n)", "log(n) + euler + 1/(2*n)"),
+        ("sum(sum(1/(j^2*k),j=1..inf),k=1..n)", "pi^2*log(n)/6 + pi^2*euler/6"),
+        ("expectation(expectation(j,j~binomial(k,1/3)),k~binomial(n,1/2))", "n/6\n"),
+        ("expectation(expectation(j^2,j~binomial(k,1/3)),k~binomial(n,1/2))", "n^2/36 + 5*n/36"),
+        ("expectation(expectation(j^2,j~binomial(n,k/n)),k~binomial(n,1/2))", "n^2/4 + n/2 - 1/4"),
+        ("sum(a*j/n,j=1..n)-a*n/2-a/2", "0\n"),
+    ],
+)
+def test_each_variable_keeps_its_own_symbol(cli, text, start):
+    assert cli("expand", text).out.startswith(start)
+
+
+def test_an_endless_sum_inside_a_sum(cli):
+    """It is ln n + euler + 1 but for O(1/n^2); and the second is 7 pi^4/360."""
+    assert cli("eval", "sum(sum(1/j^2,j=k..inf)/k^2,k=1..inf)", "--exact").status == 3
+    assert cli("expand", "sum(sum(1/j^2,j=k..inf),k=1..n)").out.startswith("log(n) + ")
+
+
+def test_a_sum_that_has_a_value_at_no_n(cli):
+    assert "whole numbers" in cli("expand", "sum(1/k,k=n..n+1/2)").err
