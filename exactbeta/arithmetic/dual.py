@@ -198,6 +198,10 @@ class Dual(Arithmetic[Any]):
         return self.pair(value, total)
 
 
+class Chords(Dual):
+    """Over a block. A slope need only hold those of all the chords, so a rule may allow a kink."""
+
+
 def slope_of(function: Formula, ar: Arithmetic[Any], x: Any) -> Any:
     """The derivative at x of `function(arithmetic, x)`."""
     dual = Dual(ar)

@@ -8,7 +8,7 @@ from functools import partial
 
 from flint import arb_poly, fmpq
 
-from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.arithmetic.dual import Chords, slope_of
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.continuous import Continuous
@@ -179,7 +179,7 @@ def by_slope(cover: Cover, cell: Cell, order: int = 1, level: int = LEFT) -> Non
 
 def by_slope_over(function: Fixed, ar: Models, x: Model, cell: Cell) -> None:
     """x runs over the cell and its ends. Where there is a slope there is no jump."""
-    dual = Dual(ar)
+    dual = Chords(ar)
     both = modelled(function, dual, dual.pair(x, ar.integer(1)))
     if both is not None and not isinstance(both, Infinity):
         cell.learn(fact_of(MODEL, dual.value(both))._replace(model=None))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx, fmpq
 
-from exactbeta.arithmetic.dual import Dual, bare, slope_of
+from exactbeta.arithmetic.dual import Chords, Dual, bare, slope_of
 from exactbeta.kernels.balls import magnitude
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import POWER
@@ -220,6 +220,10 @@ class _Largest(Operator):
     def _with_slope(self, ar: Dual, *args: Any) -> Any:
         """The value moves as it does at its place, which must be the only one."""
         base, values = ar.base, [*map(ar.value, args)]
+        if type(ar) is Chords and not self.asked and not any(map(ar.moves, args[:2])):
+            from .inner_extremes import chords
+
+            return ar.pair(base.rule(self)(*values), chords(ar, self.body, self.shape, *args))
         place = base.rule(_Largest(self.body, ONLY_PLACE, self.shape))(*values)
         self._check_steady(ar, args)
         function, still = self.body.fix(ar, *args[2:]), self.body.fix(base, *values[2:])

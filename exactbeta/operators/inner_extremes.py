@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import arb, ctx
 
+from exactbeta.arithmetic.dual import Chords
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.arithmetic import Models
 from exactbeta.arithmetic.model.continuous import Continuous
@@ -20,10 +21,10 @@ from exactbeta.kernels.balls import ONE, ZERO
 from exactbeta.primitives.body import Body
 from exactbeta.steering import cuts
 from exactbeta.steering.budgets import ROUGH_BITS
-from exactbeta.steering.search import search
+from exactbeta.steering.search import bound, search
 from exactbeta.support.errors import NoModel, Unresolved
 
-from .body import anchored
+from .body import anchored, mapped, moving
 from .ranges import End, Shape
 
 
@@ -39,19 +40,42 @@ def _best_place(cover: Cover) -> Any:
     return cuts.member(max(known, key=lambda pair: pair[0])[1])
 
 
+def _hulls(ar: Models, args: Sequence[Any]) -> list[Any]:
+    hulls = [ar.hull(x) if ar.varies(x) else x for x in args]
+    if not all(x.is_finite() for x in hulls if type(x) is arb):
+        raise Unresolved("its parameters have no bound")
+    return hulls
+
+
+def _ceiling(body: Body, shape: Shape, hulls: Sequence[Any]) -> Any:
+    cover = Cover(Curve(body, hulls[2:]), shape.between(*hulls[:2]))
+    bound(cover, ROUGH_BITS)
+    top = scalar(folds.supremum(cover))
+    if spans.is_infinite(top):
+        raise Unresolved("it may be infinite")
+    return spans.above(top)
+
+
 def ranged(ar: Models, body: Body, shape: Shape, *args: Any) -> Any:
     if isinstance(ar, Continuous):
         raise NoModel("not decided: an extreme over a long range is not known to be continuous")
     if any(map(ar.varies, args[:2])):
         is_finite = End.ENDLESS not in shape[1:]
         return ranged(ar, anchored(body, shape), shape, ZERO, ONE if is_finite else ZERO, *args)
-    hulls = [ar.hull(x) if ar.varies(x) else x for x in args]
-    if not all(x.is_finite() for x in hulls if type(x) is arb):
-        raise Unresolved("its parameters have no bound")
-    top = scalar(folds.supremum(_searched(body, shape, hulls, ROUGH_BITS)))
+    hulls = _hulls(ar, args)
+    top = _ceiling(body, shape, hulls)
     middles = [x.mid().fmpq() if ar.varies(y) else x for x, y in zip(hulls, args, strict=True)]
     place = _best_place(_searched(body, shape, middles, ctx.prec))
     at_place = body.fix(ar, *args[2:])(ar, place)
-    if spans.is_infinite(top):
-        raise Unresolved("it may be infinite")
-    return ar.ranging((ar.span(at_place)[0], spans.above(top)))
+    return ar.ranging((ar.span(at_place)[0], top))
+
+
+def chords(ar: Chords, body: Body, shape: Shape, *args: Any) -> Any:
+    """A largest value moves no faster, and no slower, than the function does at some place."""
+    models: Any = ar.base
+    if any(map(models.varies, args[:2])):
+        raise Unresolved("its range is not fixed")
+    slope = moving(body, [*map(ar.moves, args[2:])])
+    fall = mapped(slope, "negated", lambda inner, function, x: -function(inner, x))
+    hulls = _hulls(models, [*map(ar.value, args), *(x.slope for x in args if ar.moves(x))])
+    return models.ranging((-_ceiling(fall, shape, hulls), _ceiling(slope, shape, hulls)))

@@ -20,6 +20,7 @@ from exactbeta.arithmetic.exact.forms import ONE, ZERO, Value
 from exactbeta.arithmetic.exact.symbols import symbols_in
 from exactbeta.arithmetic.model import spans
 from exactbeta.arithmetic.model.continuous import Continuous
+from exactbeta.arithmetic.model.numbers import Model
 from exactbeta.kernels.balls import identity, magnitude, power_of_two
 from exactbeta.primitives.body import Body, Fixed
 from exactbeta.primitives.elementary import EXP
@@ -29,7 +30,7 @@ from exactbeta.support.errors import DomainError, NoExpansion, Refused
 from exactbeta.support.work import MEMO, extra_bits, spend
 
 from .bernstein import poisson_mixed
-from .body import Operator, differences, mapped
+from .body import Operator, differences, mapped, moving, widened
 from .closed_means import under_count
 from .endless import ONWARDS, Endless, endless_mean
 from .large_means import far_mean
@@ -102,8 +103,21 @@ class PoissonSlope(Operator):
                 return poisson_mixed(ar, body, m, (size, fall), *captured)
         return self._by_sum(ar, m, *captured)
 
+    def _termwise(self, ar: Any, m: Any, *captured: Any) -> Any:
+        """Only the terms move. If their slopes stay below an exponential, it has their mean."""
+        values, slopes = [*map(ar.value, captured)], [x.slope for x in captured if ar.moves(x)]
+        if all(isinstance(x, Enclosure) for x in (*values, *slopes)):
+            slope = moving(self.body, [*map(ar.moves, captured)])
+            room = (widened(x.value) if ar.moves(x) else x for x in captured)
+            if _damped(slope, fmpq(1), *room, *slopes).is_finite():
+                mean = ar.base.rule(PoissonSlope(slope, self.order))(m, *values, *slopes)
+                return ar.pair(ar.base.rule(self)(m, *values), mean)
+        return self._by_sum(ar, m, *captured)
+
     def _with_slope(self, ar: Any, m: Any, *captured: Any) -> Any:
         """Below an exponential, the mean is a power series in m that converges everywhere."""
+        if type(m) is Model:
+            return self._termwise(ar, m, *captured)
         is_plain = all(isinstance(x, Enclosure) for x in captured) and sign(bare(m)) > 0
         if not (is_plain and _damped(self.body, fmpq(1), *captured).is_finite()):
             return self._by_sum(ar, m, *captured)

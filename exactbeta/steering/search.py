@@ -5,6 +5,7 @@ to be reached needs nothing more. Any other is narrowed until it is flat.
 """
 
 import heapq
+import math
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -39,6 +40,7 @@ _LEAP = 10  # times the bits, for a top that has been cut out: so narrow a cell 
 _DEEP_BITS = 2000  # halvings, beyond those that the precision explains, of a cell beside 0
 _CANCELLED = 2**-20  # a best value this small beside an earlier one may be 0, so that size stands
 _BLIND_CUTS = 32  # of cells without a good model, after which the precision is in doubt
+_ROUGH_STEPS = 12  # towards a bound for parameters that are wide balls, where no search closes in
 _MOST_BITS = 500  # with which a pole or a tie is looked into
 
 
@@ -273,10 +275,13 @@ class _Search:
         for cell in sorted(self.cover, key=lambda cell: cell.point is None):
             self.open(cell, _FIRST_BITS)
 
-    def run(self) -> None:
+    def run(self, enough: float = math.inf) -> None:
+        """After `enough` steps, any finite bound will do."""
         self.start()
         deadline, steps = WORK.spent + _PATIENCE, 0
         while self.heap and not -self.heap[0].rank < self.best:
+            if steps >= enough and self.heap[0].rank.is_finite():
+                return
             waiting, steps = heapq.heappop(self.heap), steps + 1
             cell = waiting.cell
             spend(_STEP_COST)
@@ -299,3 +304,9 @@ def search(cover: Cover, bits: int, locates: bool, best: arb = -spans.INFINITY) 
     """
     with vast(cover.range):
         _Search(cover, bits, locates, best).run()
+
+
+def bound(cover: Cover, bits: int) -> None:
+    """Until the supremum has a finite bound, which is as near as a few steps bring it."""
+    with vast(cover.range):
+        _Search(cover, bits, False, -spans.INFINITY).run(_ROUGH_STEPS)

@@ -135,3 +135,18 @@ def test_python_twins():
     for other in lambda x: x < 1, lambda x: True:
         with pytest.raises(xb.InputError, match="takes an equation"):
             xb.root(other, 0, 2)
+
+
+def test_a_root_of_a_largest_value_with_a_kink():
+    """The top moves from one end to the other at b = 0, and the value falls all the way."""
+    assert close(xb.evaluate("root(max(b*x - 2*b, -1<=x<=1) = 1/7, -1<=b<=1)"), mp.mpf(-1) / 21)
+
+
+def test_a_largest_value_that_falls_and_rises_has_two_roots():
+    with pytest.raises((xb.Refused, xb.DomainError)):
+        xb.evaluate("root(max(b*x, -1<=x<=1) = 1/7, -1<=b<=2)").digits()
+
+
+def test_a_kink_in_a_largest_value_has_no_derivative():
+    with pytest.raises((xb.Refused, xb.DomainError)):
+        xb.evaluate("derivative(max(b*x - 2*b, -1<=x<=1), b=0)").digits()
