@@ -215,6 +215,19 @@ def minimax_regret(n: Argument, m: Argument = ...) -> Real:
     logarithm of the Shtarkov sum, over all messages, of the most that a rate can give to
     each. For two symbols, that is the sum over k of C(n,k) (k/n)^k (1-k/n)^(n-k)."""
 
+def minimax_redundancy(n: Argument) -> Real:
+    """The least worst-case redundancy of any code, for n up to 1000. It is the capacity of the
+    binomial channel, and the largest Bayes redundancy of any prior."""
+
+def minimax_atoms(n: Argument) -> Real:
+    """How many rates have any mass in the one prior that attains it."""
+
+def minimax_rate(j: Argument, n: Argument) -> Real:
+    """The jth of those rates from the left. The first is 0."""
+
+def minimax_mass(j: Argument, n: Argument) -> Real:
+    """The mass of that prior at its jth rate."""
+
 def multinomial_redundancy(n: Argument, a: Argument, *p: Argument) -> Real:
     """The redundancy for symbols whose rates p sum to 1, under the prior Dirichlet(a,...,a)."""
 

@@ -3,6 +3,7 @@
 import csv
 import shutil
 from fractions import Fraction
+from functools import cache
 from os import environ
 from pathlib import Path
 
@@ -55,6 +56,26 @@ def ball(real, prec):
 def needs(program):
     missing = shutil.which(program) is None and not environ.get("CI")
     return pytest.mark.skipif(missing, reason=f"{program} is not installed")
+
+
+@cache
+def minimax_prior(n):
+    """The inner rate, the mass of 0, and the capacity, for an n at which there are four atoms."""
+
+    def chances(p):
+        return [mp.binomial(n, k) * p**k * (1 - p) ** (n - k) for k in range(n + 1)]
+
+    def redundancy(p, rate, mass):
+        rows = zip(*map(chances, (p, mp.zero, mp.one, rate, 1 - rate)), strict=True)
+        terms = ((x, mass * (a + b) + (0.5 - mass) * (c + d)) for x, a, b, c, d in rows if x)
+        return mp.fsum(x * mp.log(x / mixed) for x, mixed in terms)
+
+    def equations(rate, mass):
+        slope = mp.diff(lambda p: redundancy(p, rate, mass), rate)
+        return redundancy(rate, rate, mass) - redundancy(mp.zero, rate, mass), slope
+
+    rate, mass = mp.findroot(equations, (0.35, 0.34))
+    return rate, mass, redundancy(mp.zero, rate, mass)
 
 
 BARE = [name for name, entry in QUANTITIES.items() if entry.is_bare]

@@ -4,6 +4,8 @@
 """
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from flint import arb, ctx, fmpq
 
@@ -11,7 +13,7 @@ from exactbeta.expression.binders import Binder
 from exactbeta.expression.terms import Node, Term, fold
 from exactbeta.kernels.balls import plus_minus
 from exactbeta.primitives.offset import Enclosure, Offset
-from exactbeta.support.work import extra_bits
+from exactbeta.support.work import WORK, extra_bits
 
 from . import store as disk
 from .fingerprint import fingerprint
@@ -74,3 +76,13 @@ def load(key: str) -> Enclosure | None:
 
 def save(key: str, enclosure: Enclosure) -> None:
     disk.write(key, _encode(enclosure))
+
+
+@contextmanager
+def lending() -> Iterator[None]:
+    """Let the searches inside keep their hints here. Call it within a scope."""
+    before, WORK.hints = WORK.hints, disk
+    try:
+        yield
+    finally:
+        WORK.hints = before

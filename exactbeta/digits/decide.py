@@ -181,7 +181,8 @@ def decide(subject: Subject, lattice: Lattice, engine: str = "ball", cache: bool
         is_costly = True
         if rounded is None:
             attempts = _Attempts(subject, lattice, engine)
-            rounded, is_costly = attempts.run(), WORK.spent > limits.WORTH_STORING
+            with disk.lending():
+                rounded, is_costly = attempts.run(), WORK.spent > limits.WORTH_STORING
             if is_costly and isinstance(attempts.enclosure, Enclosure):
                 disk.save(key, attempts.enclosure)
     if column is not None:

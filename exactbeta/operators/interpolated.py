@@ -92,7 +92,7 @@ def _weights(counts: Sequence[int], law: Counts, window: Window) -> list[arb_pol
     spend(3 * size**3 * product_cost(ctx.prec))
     powers = arb_mat([[arb((k - centre) / half) ** j for k in counts] for j in range(size)])
     right = arb_mat([[moment[i] for i in range(size)] for moment in moments])
-    return [arb_poly(row) for row in powers.solve(right, nonstop=True).tolist()]  # type: ignore[attr-defined]
+    return [arb_poly(row) for row in powers.solve(right, nonstop=True).tolist()]
 
 
 def interpolated(

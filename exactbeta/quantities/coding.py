@@ -1,5 +1,6 @@
 """Code lengths, regret and redundancy for n trials, in nats. K is Binomial(n,p)."""
 
+from exactbeta.capacity import priors
 from exactbeta.means.primitives import MEAN_LOG_GAMMA, MEAN_XLOGX, SHTARKOV
 from exactbeta.operators.body import body_of
 from exactbeta.operators.sums import summation
@@ -8,9 +9,19 @@ from exactbeta.primitives.gamma import BETA, GAMMA, LOG_BETA, LOG_GAMMA
 from exactbeta.primitives.protocol import Arithmetic, T, sign
 from exactbeta.support.errors import DomainError
 
-from .catalogue import ANY_MORE, quantity
+from .catalogue import ANY_MORE, counting, quantity
 from .distribution import log_pdf
-from .domains import COUNT, HEADS, INNER_RATE, POSITIVE, RATE, SYMBOLS
+from .domains import (
+    ATOM,
+    COUNT,
+    HEADS,
+    INNER_RATE,
+    POSITIVE,
+    RATE,
+    SEARCHED_COUNT,
+    SEARCHED_TRIALS,
+    SYMBOLS,
+)
 from .elementary import xlogy
 from .information import entropy, total_of
 
@@ -119,6 +130,34 @@ def minimax_regret(ar: Arithmetic[T], n: T, *m: T) -> T:
             fewer, total = total, total + fewer * n / count  # Kontkanen and Myllymaki's recurrence
         return ar[LOG](total)
     return ar[LOG](summation(ar, body_of(_shtarkov_term), ar.integer(0), n, n, *m))
+
+
+@quantity(n=SEARCHED_COUNT)
+def minimax_redundancy(ar: Arithmetic[T], n: T) -> T:
+    """The least worst-case redundancy of any code, for n up to 1000.
+
+    It is the capacity of the binomial channel, and the largest Bayes redundancy of any prior.
+    """
+    return ar[priors.CAPACITY](n) if sign(n) else n
+
+
+@counting
+@quantity(n=SEARCHED_TRIALS)
+def minimax_atoms(ar: Arithmetic[T], n: T) -> T:
+    """How many rates have any mass in the one prior that attains it."""
+    return ar[priors.ATOMS](n)
+
+
+@quantity(j=ATOM, n=SEARCHED_TRIALS)
+def minimax_rate(ar: Arithmetic[T], j: T, n: T) -> T:
+    """The jth of those rates from the left. The first is 0."""
+    return ar[priors.RATE](j, n)
+
+
+@quantity(j=ATOM, n=SEARCHED_TRIALS)
+def minimax_mass(ar: Arithmetic[T], j: T, n: T) -> T:
+    """The mass of that prior at its jth rate."""
+    return ar[priors.MASS](j, n)
 
 
 @quantity(n=COUNT, a=POSITIVE, p=RATE, more=ANY_MORE[1:], cancels=1)

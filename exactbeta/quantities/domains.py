@@ -12,6 +12,7 @@ class Domain(NamedTuple):
     whole: bool = False  # a count: never rounded to a float
     at_most: str | None = None  # another parameter that bounds this one
     sampled_bits: int | None = None  # where an extreme value is costly: how far to sample it
+    usual_bits: int = 10  # of a count that is sampled as an ordinary one
     infinite: bool = False  # inf and -inf are put to `holds` too
     real_too: bool = False  # usually a count, but any other number is taken as a real one
 
@@ -47,6 +48,10 @@ WHOLE_OR_ENDLESS = Domain(
 SYMBOLS = Domain(
     "a whole number, at least 1", lambda ar, x: sign(x) > 0 and ar.admits_whole(x), whole=True
 )
+# Each value needs a search for a prior.
+SEARCHED_COUNT = COUNT._replace(sampled_bits=6, usual_bits=5)
+SEARCHED_TRIALS = SYMBOLS._replace(sampled_bits=6, usual_bits=5)
+ATOM = SYMBOLS._replace(sampled_bits=2, usual_bits=2)
 ORDER = COUNT._replace(sampled_bits=6)  # of a derivative; higher ones overflow any float
 SUMMED_COUNT = COUNT._replace(sampled_bits=10)
 # A far larger or smaller one makes a search long, or a quantile far beyond any float.

@@ -35,3 +35,4 @@ PATIENCE = 2e6  # retries while a value looks like a zero or a tie that cannot b
 WORTH_STORING = 1500.0  # cheaper values never touch the disk cache
 DISPLAY_WORK = 5e5  # showing a value at the prompt; a costlier one shows its expression
 TABLE_DISPLAY_WORK = 2e6  # likewise for the first rows of a table
+MINIMAX_TRIALS = 1000  # of the minimax prior, which takes seconds there and grows like n^2

@@ -9,7 +9,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from flint import ctx
 
@@ -52,10 +52,17 @@ class Memo:
         self.bits = 0
 
 
+class Hints(Protocol):
+    """A place that outlasts the process, for what a search found. What is read is not trusted."""
+
+    def read(self, key: str) -> str | None: ...
+    def write(self, key: str, text: str) -> None: ...
+
+
 class Work:
     """Work is in nominal microseconds, estimated before it is done, and never read off a clock."""
 
-    __slots__ = ("allowance", "budget", "ceiling", "lock", "memo", "repeats", "spent")
+    __slots__ = ("allowance", "budget", "ceiling", "hints", "lock", "memo", "repeats", "spent")
 
     def __init__(self) -> None:
         self.lock, self.memo = threading.RLock(), Memo()
@@ -64,6 +71,7 @@ class Work:
         self.ceiling = math.inf  # past it, the work is handed back to the caller
         self.repeats = 1.0  # how many times the loops around the present step will take its like
         self.budget = 0  # digits allowed to the closed form that is being built
+        self.hints: Hints | None = None  # while the disk cache is in use
 
     def spend(self, cost: float) -> None:
         self.spent = spent = self.spent + cost

@@ -12,8 +12,10 @@ from numbers_for_tests import BARE
 
 import exactbeta as xb
 
+SEARCHED = "minimax_redundancy", "minimax_atoms", "minimax_rate", "minimax_mass"
 
-@pytest.mark.parametrize("name", BARE)
+
+@pytest.mark.parametrize("name", [name for name in BARE if name not in SEARCHED])
 def test_the_engines_agree(name):
     options = {"count": 9, "seed": 4, "float": "binary32", "digits": 25}
     table = xb.golden(name, **options)

@@ -3,7 +3,7 @@
 from math import comb
 
 import pytest
-from numbers_for_tests import close, mp
+from numbers_for_tests import close, minimax_prior, mp
 
 import exactbeta as xb
 from exactbeta.quantities import QUANTITIES
@@ -13,7 +13,7 @@ AT |= {"n": 6, "k": 2, "s": 0}
 a, b, c, d, x, y, p, q, n, k, s = (mp.mpf(mp.mpmathify(str(value))) for value in AT.values())
 n, k = int(n), int(k)
 
-AT |= {"m": 3, "r": AT["a"], "u": 5, "v": AT["b"]}
+AT |= {"j": 2, "m": 3, "r": AT["a"], "u": 5, "v": AT["b"]}
 
 
 def integral(f, low=0, high=1):
@@ -190,6 +190,10 @@ REFERENCES |= {
     "hdi_high": lambda: shortest()[1],
     "clopper_pearson_low": lambda: limit(range(k, n + 1), 0.1),
     "clopper_pearson_high": lambda: limit(range(k + 1), 0.66),
+    "minimax_redundancy": lambda: minimax_prior(n)[2],
+    "minimax_atoms": lambda: 4,
+    "minimax_rate": lambda: minimax_prior(n)[0],
+    "minimax_mass": lambda: 0.5 - minimax_prior(n)[1],
 }
 
 

@@ -183,7 +183,8 @@ class Sample(dict[str, Term]):
         elif is_least and self.regime in ("whole", "tiny", "endpoints"):
             count = fmpq(draws.whole(0, 4))
         else:
-            count = fmpq(draws.log_whole(1, 5 if size == "whole" else 10))
+            bits = role.domain.usual_bits
+            count = fmpq(draws.log_whole(1, min(5, bits) if size == "whole" else bits))
         return self._widened(count) if role.domain.real_too else count
 
     def _widened(self, count: fmpq) -> fmpq:
