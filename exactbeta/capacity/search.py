@@ -26,6 +26,7 @@ _REACH = 3  # atoms from the middle, over which the first guess makes room there
 _FIRST_DAMPING, _MOST_DAMPING = 1e-4, 1e3
 _LONGEST_STEP, _SHORT_STEP, _FREE_STEP, _LAST_STEP = 0.3, 0.05, 0.02, 1e-7  # as shares of a gap
 _MOST_STEPS = 300
+_MOST_CORRECTIONS, _STIFFENING = 4, 10  # of one step; and how much more each is damped
 _SETTLED = 1e-28  # an excess at which the masses are as good as solved
 _SPLIT = 1 / 4  # of the gap to the next: how far from 1/2 the two halves of an atom start
 
@@ -88,9 +89,11 @@ class _Climb:
             raise _Lost
         self.prior = Prior(prior.rates, masses)
 
-    def _step(self, jacobian: arb_mat, residual: list[arb], damping: float) -> tuple[Prior, float]:
+    def _step(
+        self, prior: Prior, jacobian: arb_mat, residual: list[arb], damping: float
+    ) -> tuple[Prior, float]:
         """Where it leads, and its length."""
-        prior, damped, count = self.prior, arb_mat(jacobian), len(self.prior.masses)
+        damped, count = arb_mat(jacobian), len(prior.masses)
         for j, x in enumerate(prior.rates, count):
             damped[j, j] -= damping * self.n / (x * (1 - x))
         step = _solved(damped, [-x for x in residual])
@@ -100,21 +103,31 @@ class _Climb:
         return _stepped(prior, step), max(shares, default=0.0)
 
     def _takes(self, trial: Prior, length: float) -> bool:
-        if not length < _LONGEST_STEP:
-            return False
-        channel = channel_of(self.n, trial)
-        is_positive = all(x > 0 for x in trial.masses)
-        masses = _best_masses(channel, (trial if is_positive else self.prior).masses)
-        if masses is None or not _merit(channel, masses) > _merit(self.channel, self.prior.masses):
-            return False
-        self.prior, self.channel = Prior(trial.rates, masses), channel
-        self.damping /= 100 if length < _SHORT_STEP else 3
-        return True
+        """The ridge is narrow and curved, so a step that leaves it is led back first."""
+        merit, damping = _merit(self.channel, self.prior.masses), self.damping
+        for _ in range(_MOST_CORRECTIONS):
+            if not length < _LONGEST_STEP:
+                return False
+            channel = channel_of(self.n, trial)
+            is_positive = all(x > 0 for x in trial.masses)
+            if (
+                masses := _best_masses(channel, (trial if is_positive else self.prior).masses)
+            ) is None:
+                return False
+            trial = Prior(trial.rates, masses)
+            if _merit(channel, masses) > merit:
+                self.prior, self.channel = trial, channel
+                self.damping /= 100 if length < _SHORT_STEP else 3
+                return True
+            damping *= _STIFFENING
+            system = channel.jacobian(masses), channel.residual(masses)
+            trial, length = self._step(trial, *system, damping)
+        return False
 
     def run(self) -> Prior:
         for _ in range(_MOST_STEPS):
             masses = self.prior.masses
-            system = self.channel.jacobian(masses), self.channel.residual(masses)
+            system = self.prior, self.channel.jacobian(masses), self.channel.residual(masses)
             trial, length = self._step(*system, 0)
             if length < _LAST_STEP:
                 return trial
