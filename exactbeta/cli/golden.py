@@ -61,13 +61,12 @@ def golden(
 @option("--per-cell", is_flag=True, help="Each cell of the column has a precision of its own.")
 @option("--max-error", default="1", show_default=True, metavar="U", help="A larger error fails.")
 @option("--max-scaled-error", metavar="U", help="But only if, over the condition, it is above U.")
+@option("--flush-to-zero", is_flag=True, help="Let 0 stand for a subnormal value.")
 @option(
     "--worst", type=int, default=10, show_default=True, help="How many of the worst rows to show."
 )
 @option("--rows", metavar="FILE", help="Write every row's figures.")
-@option(
-    "--baseline", metavar="FILE", help="Rerun the rows of such a file; fail only on worse ones."
-)
+@option("--baseline", metavar="FILE", help="Fail only where it is worse than in such a file.")
 @option("--search", type=int, default=0, metavar="N", help="Spend N more calls near the worst row.")
 @shared.sample_options
 @option("--format", type=click.Choice(["text", "markdown", "json"]), default="text")
@@ -102,7 +101,8 @@ def audit(
     expression, grids = shared.one_expression(arguments)
     from exactbeta.formats.writing.files import check_distinct
 
-    check_distinct(options["baseline"], options["rows"], plot)
+    check_distinct(options["baseline"], plot)
+    check_distinct(options["source"], options["rows"], plot)
     options |= typed({name: options.pop(name) for name in ("count", "seed")})
     on_failure = shared.tell if keep_going else None
     result = audit(
@@ -117,7 +117,8 @@ def audit(
     if plot:
         result.plot(plot)
     click.echo(result.text(format), nl=False)
-    return shared.failure_status({1: result.failures, **result.unjudged})
+    faults = result.failures + len(result.worse_regimes)
+    return shared.failure_status({1: faults, **result.unjudged})
 
 
 COMMANDS = (golden, audit)

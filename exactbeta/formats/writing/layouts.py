@@ -21,6 +21,7 @@ from exactbeta.support.literals import number
 from . import escaping
 
 _MEASURED_ROWS = 1000  # text is aligned on this many rows, so that it can stream
+JSON_WORDS = {"inf": "Infinity", "-inf": "-Infinity"}  # as JavaScript and Python both read them
 _WHOLE_PART = re.compile(r"-?[0-9][0-9 ]*(?=[./e]|$)|-?inf$")
 
 
@@ -124,8 +125,14 @@ def _delimited(content: Content, layout: Layout) -> Iterator[str]:
         yield text + "\n"
 
 
-def _objects(content: Content) -> Iterator[str]:
+def _json_rows(content: Content) -> Iterator[list[str]]:
+    texts = content.texts
     for row in content.rows:
+        yield [*row[:texts], *(JSON_WORDS.get(cell, cell) for cell in row[texts:])]
+
+
+def _objects(content: Content) -> Iterator[str]:
+    for row in _json_rows(content):
         yield json.dumps(dict(zip(content.header, row, strict=True)))
 
 
@@ -142,7 +149,7 @@ def _json(content: Content, layout: Layout) -> Iterator[str]:
     if layout.format == "json":
         opening, entries, closing = '"rows": [', _objects(content), "]"
     else:
-        rows = held(content.rows, "JSON by columns")
+        rows = held(_json_rows(content), "JSON by columns")
         entries = (
             f"{json.dumps(name)}: {json.dumps([row[i] for row in rows])}"
             for i, name in enumerate(content.header)

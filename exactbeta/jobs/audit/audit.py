@@ -28,13 +28,14 @@ from exactbeta.running.recording import Recording
 from exactbeta.running.rows import Row
 from exactbeta.support.errors import ExactBetaError, InputError, clip
 
-from .baseline import RowsFile, read_baseline
+from .baseline import RowsFile, matched, read_baseline
 from .calls import CALL
 from .climbing import movable, steps
 from .findings import Audit
 from .judgement import Judgement
 from .judging import Judge
 from .printed import PrintedColumn
+from .regressions import Largest, largest_by_regime
 from .subjects import Subject
 from .usage import check_options
 
@@ -119,6 +120,7 @@ def audit(
     per_cell: bool = False,
     max_error: Argument = 1,
     max_scaled_error: Argument | None = None,
+    flush_to_zero: bool = False,
     worst: int = 10,
     rows: Path | None = None,
     baseline: Path | None = None,
@@ -138,7 +140,8 @@ def audit(
     precision is read from its cells, unless `digits`, `decimals` or `per_cell` states it.
     With `max_scaled_error`, a row fails only if its error over its condition passes that too.
     `rows` is a file for every row's figures, and `baseline` such a file from before: its rows are
-    run again, and fail only if they are worse. `search` spends more calls near the worst row.
+    run again, or read from `source`, and fail only if they are worse. `flush_to_zero` lets 0
+    stand for a subnormal value. `search` spends more calls near the worst row.
     A row without a reference value raises, unless `on_failure` takes the error.
 
     >>> import math
@@ -152,7 +155,7 @@ def audit(
     scaled = None if max_scaled_error is None else error_limit(max_scaled_error)
     keep = whole_number("the number of worst rows", worst, 0, 10**5)
     is_function = callable(against) or bool(CALL.fullmatch(against))
-    if source is None and not is_function and baseline is None:
+    if source is None and not is_function:
         raise InputError(f"give --from FILE for the column '{clip(str(against))}', or MODULE:CALL")
     used: dict[str, object] = {
         "a grid": pairs or None,
@@ -163,6 +166,7 @@ def audit(
         "--digits": digits,
         "--decimals": decimals,
         "--per-cell": per_cell or None,
+        "--flush-to-zero": flush_to_zero or None,
         "--baseline": baseline,
         "--search": whole_number("the search", search, 0, 10**7) or None,
         "--count": count,
@@ -170,19 +174,21 @@ def audit(
         "--regime": regimes or None,
     }
     check_options([name for name, value in used.items() if value is not None], is_function)
-    check_distinct(source if baseline is None else baseline, rows)
+    check_distinct(source, rows)  # a baseline is read whole first, so it may be replaced
     seed = 0 if seed is None else whole_number("the seed", seed, 0, 2**64 - 1)
 
     calculator = Calculator.of(running)
     listed: Iterable[Row] | None = None
-    total, bounds = None, list[Grid]()
+    total, bounds, largest = None, list[Grid](), dict[str, Largest]()
     if baseline is not None:
         evaluator, listed = read_baseline(
             baseline, expression, definitions, float, calculator, notes
         )
-        total = listed.digest.rows
-    elif source is not None:
-        evaluator, bounds, listed, notes = _file(
+        total, largest = listed.digest.rows, largest_by_regime(listed)
+        float = evaluator.notation.float
+    if source is not None:
+        recorded = None if listed is None else evaluator.names
+        evaluator, bounds, results, more = _file(
             expression,
             pairs,
             definitions,
@@ -193,7 +199,14 @@ def audit(
             calculator,
             on_failure is not None,
         )
-    else:
+        if recorded is not None and {*recorded} != {*evaluator.names}:
+            raise InputError(
+                f"the baseline has the variables {', '.join(recorded)},"
+                f" and the results have {', '.join(evaluator.names)}"
+            )
+        listed = results if listed is None else matched(evaluator, results, listed)
+        notes += more
+    elif baseline is None:
         notation = Notation(float=float or "binary64")
         evaluator, bounds = to_sample(expression, pairs, definitions, notation, calculator)
     if search and not movable(evaluator, bounds):
@@ -221,7 +234,8 @@ def audit(
     name = getattr(against, "__name__", str(against))
     result = Audit(evaluator, name, allowed, scaled, keep, printed, notes)
     result.has_baseline = baseline is not None
-    judge, shorter, example = Judge(evaluator, allowed, printed, scaled), 0, None
+    judge = Judge(evaluator, allowed, printed, scaled, flush_to_zero, largest)
+    shorter, example = 0, None
     found: Iterable[Judgement | ExactBetaError] = run(judge, listed, running, total)
     if subject and search:
         further = steps(evaluator, bounds, result.steepest, search, seed)
@@ -232,6 +246,8 @@ def audit(
         for judged in found:
             if not isinstance(judged, ExactBetaError):
                 result.record(judged)
+                if not (subject or decimal):
+                    cells.add(judged.got)
                 if judged.shorter:
                     shorter, example = shorter + 1, example or judged
                 yield judged
@@ -251,6 +267,11 @@ def audit(
             f"{example.place}: {clip(example.got)} is right only at fewer digits than the"
             f" column has elsewhere, where it would be {clip(example.expected)}; state the"
             " precision with --digits or --decimals, or let each cell have its own with --per-cell"
+        )
+    if not decimal and result.failures and (length := cells.cut_at(evaluator.notation.lattice)):
+        raise InputError(
+            f"the values have only {length} digits, too few to name floats of {float}; print them"
+            ' in full, as with "%.17g" or "%a", or judge these digits with --decimal'
         )
     _check_measured(result, rows)
     if search and result.steepest() is None:

@@ -1,6 +1,7 @@
 """The file of an audit's rows, and its use as the baseline of a later audit."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from exactbeta.digits.notation import Notation
 from exactbeta.expression.definitions import Definitions
@@ -96,7 +97,7 @@ def read_baseline(
     calculator: Calculator,
     notes: list[str],
 ) -> tuple[Evaluator, Recording[Row]]:
-    """Its rows, with (regime, value, expected value, error) as their texts."""
+    """Its rows, with the regime, value, expected value, error and scaled error as their texts."""
     earlier = ROW_FIGURES[:3]
     file, names = open_source(path, None, [expression], [], definitions, earlier)
     column, stated = Column(expression, names, definitions), _statement(file)
@@ -115,9 +116,33 @@ def read_baseline(
     notation = Notation(float=float_format or "binary64")
     evaluator = Evaluator([column], written_variables(column), notation, calculator)
     words = ["regime"] if file.index("regime") is not None else []
-    rows = file_rows(file, names, [], words, earlier)
-    padded = (row if words else row._replace(texts=("", *row.texts)) for row in rows)
+    scaled = ["scaled_error"] if file.index("scaled_error") is not None else []
+    rows = file_rows(file, names, [], words, [*earlier, *scaled])
+    before, after = (() if present else ("",) for present in (words, scaled))
+    padded = (row._replace(texts=(*before, *row.texts, *after)) for row in rows)
     recording = Recording(padded, lambda row: evaluator.inputs(row.values)[1])
     if stated is not None:
         _check_whole(file.name, stated, recording.digest)
     return evaluator, recording
+
+
+def matched(evaluator: Evaluator, results: Iterable[Row], baseline: Iterable[Row]) -> Iterator[Row]:
+    """Each result, in any order, with the texts of the baseline's row that has the same inputs."""
+    waiting: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+    for row in baseline:
+        waiting[tuple(evaluator.inputs(row.values)[1])].append(row)
+    for row in results:
+        if row.problem:
+            yield row
+        elif twins := waiting.get(tuple(evaluator.inputs(row.values)[1])):
+            regime, *earlier = twins.pop(0).texts
+            yield row._replace(texts=(regime, row.texts[1], *earlier))
+        else:
+            raise InputError(
+                f"{row.place}: the baseline has no such row left; print each input with all its"
+                f" digits, or {_RECORD_AGAIN}"
+            )
+    if missing := [row for rows in waiting.values() for row in rows]:
+        raise InputError(
+            f"the results lack {len(missing)} of the baseline's rows, such as {missing[0].place}"
+        )

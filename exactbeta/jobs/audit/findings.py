@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from exactbeta.digits.notation import Notation
 from exactbeta.digits.rounding import Lattice
 from exactbeta.formats.reading.row_file import Path
-from exactbeta.formats.writing.layouts import Content, Layout, render
+from exactbeta.formats.writing.layouts import JSON_WORDS, Content, Layout, render
 from exactbeta.jobs.display import html_text
 from exactbeta.kernels.balls import magnitude
 from exactbeta.running.evaluator import Evaluator
@@ -18,9 +18,11 @@ from exactbeta.support.literals import literal, spell
 from exactbeta.support.work import scope
 
 from .judgement import Judgement, error_ball, packed
+from .regressions import Drift
 
 _BITS = 128
 _MOST_REGIMES = 100
+_TEXTS = "expression", "against", "place", "regime", "worse_regimes"  # of the report's keys
 _BALLS = ("_largest", "_squares")
 
 
@@ -35,8 +37,16 @@ def _figure(error: arb) -> str:
     raise Refused("an error's size was not decided")
 
 
-def _rank(judged: Judgement) -> tuple[bool, arb]:
-    return bool(judged.failed), judged.scaled().mid()
+def _rank(judged: Judgement) -> tuple[bool, bool, arb]:
+    return bool(judged.failed), judged.has_slipped, judged.scaled().mid()
+
+
+def _for_json(data: Any, key: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: _for_json(value, name) for name, value in data.items()}
+    if isinstance(data, list):
+        return [_for_json(item, key) for item in data]
+    return data if key in _TEXTS else JSON_WORDS.get(data, data)
 
 
 ROW_FIGURES = "got", "expected", "error", "condition", "scaled_error"
@@ -59,6 +69,7 @@ class WorstRow(TypedDict):
     got: str
     expected: str
     error: str
+    baseline_error: str | None
     condition: str | None
     scaled_error: str | None
 
@@ -141,7 +152,10 @@ class Audit(Tally):
         if printed:
             count = printed.digits or -(printed.least or 0)
             self.unit += f" ({count} {'significant digits' if printed.digits else 'decimals'})"
+        if evaluator.columns[0].is_count:
+            self.unit, self.allowed, self.allowed_scaled = "counts", "0", None
         self.has_baseline = False
+        self._drifts: dict[str, Drift] = {}
         self.borderline: list[str] = []  # rows whose error cannot be told from the limit
         self.regimes: dict[str, Tally] = {}
         self.unjudged = {2: 0, 3: 0}  # rows without a reference or a verdict, by exit code
@@ -152,7 +166,14 @@ class Audit(Tally):
 
     @property
     def ok(self) -> bool:
-        return self.measured > 0 and not self.failures and not any(self.unjudged.values())
+        has_faults = self.failures or self.worse_regimes or any(self.unjudged.values())
+        return self.measured > 0 and not has_faults
+
+    @property
+    def worse_regimes(self) -> list[str]:
+        """Those whose errors, taken together, are clearly larger than in the baseline."""
+        with scope(_BITS):
+            return [name or "all" for name, drift in self._drifts.items() if drift.is_worse]
 
     def __bool__(self) -> bool:
         return self.ok
@@ -161,6 +182,8 @@ class Audit(Tally):
         with scope(_BITS):
             error = error_ball(judged.error)
             self.add(judged, error)
+            if judged.earlier:
+                self._drifts.setdefault(judged.regime, Drift()).add(judged)
             if judged.failed is None:
                 self.unjudged[Refused.exit_code] += 1
                 self.borderline.append(judged.place)
@@ -202,6 +225,7 @@ class Audit(Tally):
                     "error": _figure(error_ball(judged.error))
                     if judged.kind == "value"
                     else judged.kind,
+                    "baseline_error": judged.earlier or None,
                     "condition": judged.condition and _figure(error_ball(judged.condition)),
                     "scaled_error": judged.condition and _figure(judged.scaled()),
                 }
@@ -219,13 +243,14 @@ class Audit(Tally):
             **self.figures(),
             "unjudged": sum(self.unjudged.values()),
             "regimes": {name: tally.figures() for name, tally in self.regimes.items()},
+            "worse_regimes": self.worse_regimes,
             "worst": self.worst(),
         }
 
     def text(self, format: str = "text") -> str:
         """The report as "text", "markdown" or "json"."""
         if choose("the report's format", format, ("text", "markdown", "json")) == "json":
-            return json.dumps(self.data(), indent=2) + "\n"
+            return json.dumps(_for_json(self.data()), indent=2) + "\n"
         header = ["regime", "rows", "correctly rounded", "largest error", "RMS error"]
         header += ["failures", "NaNs", "exceptions"]
         keys = ("max_error", "rms_error", "failures", "nans", "exceptions")
@@ -238,15 +263,14 @@ class Audit(Tally):
         parts = [f"{self.expression} against {self.against}, in {self.unit}\n\n"]
         parts += render(Content(header, rows, texts=1), Layout(format))
         if worst := self.worst():
-            lines = [
-                [row["place"].rpartition(", ")[2], *row["inputs"].values()]
-                + [
-                    row[key] or "-"
-                    for key in ("got", "expected", "error", "condition", "scaled_error")
-                ]
-                for row in worst
-            ]
-            header = ["worst rows", *self.names, "got", "expected", "error", "condition", "scaled"]
+            titles = {"got": "got", "expected": "expected"}
+            titles |= {"baseline_error": "old error"} if self.has_baseline else {}
+            titles |= {"error": "error", "condition": "condition", "scaled_error": "scaled"}
+            lines = []
+            for row in worst:
+                found = (str(row.get(key) or "-") for key in titles)
+                lines.append([row["place"].rpartition(", ")[2], *row["inputs"].values(), *found])
+            header = ["worst rows", *self.names, *titles.values()]
             parts += ["\n", *render(Content(header, lines, texts=1), Layout(format))]
         scaled = f" and a scaled one above {self.allowed_scaled}" * bool(self.allowed_scaled)
         parts.append(
@@ -254,6 +278,8 @@ class Audit(Tally):
             f" an error above {self.allowed}{scaled},"
             f" a NaN or an exception{', and worse than the baseline' * self.has_baseline}.\n"
         )
+        if worse := self.worse_regimes:
+            parts.append(f"Worse than the baseline as a whole: {clip(', '.join(worse), 200)}.\n")
         if self.borderline:
             places = clip("; ".join(self.borderline), 200)
             parts.append(f"Undecided, as the error cannot be told from {self.allowed}: {places}.\n")
@@ -277,6 +303,8 @@ class Audit(Tally):
 
     def _reason(self) -> str:
         """Why it is not ok, in one line."""
+        if not self.failures and (worse := self.worse_regimes):
+            return f"worse than the baseline as a whole: {clip(', '.join(worse), 200)}"
         if not self.failures:
             unjudged = sum(self.unjudged.values())
             return f"{unjudged} rows could not be judged" if unjudged else "no row was measured"

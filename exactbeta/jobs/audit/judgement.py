@@ -22,6 +22,8 @@ class Judgement(NamedTuple):
     error: Packed | None = None  # None if the error is infinite or has no meaning
     condition: Packed | None = None  # likewise; it is found only for a row whose error is too large
     shorter: bool = False  # it fails, but would be right in a column of fewer digits
+    earlier: str = ""  # its error in the baseline
+    has_slipped: bool = False  # it is clearly worse than it was, and only its regime excuses it
 
     def scaled(self) -> arb:
         """The error over the condition, if that is known and above 1."""

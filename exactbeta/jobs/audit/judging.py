@@ -1,7 +1,7 @@
 """The error of one of someone else's values, as a proven enclosure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -22,7 +22,7 @@ from exactbeta.support.work import scope
 
 from .conditioning import Conditioning
 from .judgement import RAISED, Judgement, packed
-from .regressions import against_baseline
+from .regressions import Largest, against_baseline
 
 _Claimed: TypeAlias = Infinity | tuple[fmpq, int, int]  # count * base^place
 _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counted
@@ -30,6 +30,11 @@ _SPARE_BITS = 80  # of the reference, beyond the unit in which errors are counte
 
 def _scaled(m: fmpq, base: int, exponent: int) -> Term:
     return operate("*", m, operate("^", fmpq(base), fmpq(exponent)))
+
+
+def _is_subnormal(rounded: Rounded, lattice: Lattice) -> bool:
+    _, m, exponent = rounded
+    return m is not None and exponent == lattice.least and m.bit_length() < lattice.bits()
 
 
 class _Error(NamedTuple):
@@ -64,13 +69,19 @@ class Judge:
     max_error: fmpq
     printed: Lattice | None = None  # of a column of decimals; None if each cell has its own
     max_scaled_error: fmpq | None = None
+    may_flush: bool = False  # whether 0 may stand for a subnormal number
+    largest: Mapping[str, Largest] = field(default_factory=dict)  # by regime, in a baseline
+
+    @property
+    def _is_count(self) -> bool:
+        return self.evaluator.columns[0].is_count
 
     @cached_property
     def _conditioning(self) -> Conditioning:
         return Conditioning(self.evaluator)
 
     def _conditioned(self, judged: Judgement, values: Mapping[str, Term]) -> Judgement:
-        if judged.failed is False or judged.error is None:
+        if judged.failed is False or judged.error is None or self._is_count:
             return judged
         if (condition := self._conditioning(values)) is not None:
             judged = judged._replace(condition=packed(condition))
@@ -142,6 +153,10 @@ class Judge:
             if lattice.digits:
                 unit = rounded[2] if rounded[1] else place + len(str(abs(count))) - lattice.digits
             correct = error.passes(HALF, unit) is False  # tables break ties in more ways than one
+        if self.may_flush and not (count or correct) and _is_subnormal(rounded, lattice):
+            return judged._replace(failed=False, error=packed(arb(0)))
+        if self._is_count:
+            return judged._replace(correct=correct, failed=not correct, error=packed(error.ball(0)))
         # The best possible value is never a failure, however small the error allowed.
         failed = not correct and error.passes(self.max_error, unit)
         is_shorter = base == 10 and failed and abs(count) >= 10 and error.ball(place) <= HALF
@@ -168,7 +183,9 @@ class Judge:
                     judged = self._conditioned(judged, values)
                 else:
                     judged = judged._replace(expected=evaluator.cell(evaluator.columns[0], values))
-                return against_baseline(judged, earlier) if earlier else judged
+                if not earlier:
+                    return judged
+                return against_baseline(judged, earlier, self.largest[regime], self._is_count)
         except ExactBetaError as error:
             had_value = bool(earlier) and earlier[1] not in ("", "nan")
             if kind != "value" and isinstance(error, DomainError) and not had_value:

@@ -8,6 +8,9 @@ from collections import Counter
 from exactbeta.digits.rounding import Lattice
 from exactbeta.support.literals import significand
 
+_FEWEST_CELLS = 5  # of one length, before that is taken to be the printer's and not chance
+_FEWEST_DIGITS = 5  # a shorter cell may be a round number, written in full
+
 
 class PrintedColumn:
     """Counts the lengths of a column's cells."""
@@ -42,3 +45,11 @@ class PrintedColumn:
         Where trailing zeros are dropped, one in ten of the wrong cells is short by chance.
         """
         return shorter > (0 if self.is_padded else self.places.total() // 10)
+
+    def cut_at(self, lattice: Lattice) -> int | None:
+        """The digits at which the cells were cut off, if those cannot tell two floats apart."""
+        most = max(self.digits, default=0)
+        full = self.digits[most] + self.digits[most - 1]
+        is_usual = full >= _FEWEST_CELLS and 2 * full > self.digits.total()
+        is_short = most >= _FEWEST_DIGITS and 10**most < 2 ** lattice.bits()
+        return most if is_usual and is_short else None
