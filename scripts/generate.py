@@ -87,8 +87,32 @@ differs. For the Python ones, `exactbeta audit --against scipy.special:betainc` 
     for library, pairs in groupby(FOREIGN, lambda pair: pair.library):
         text += f"\n## {library}\n\n| There | Here |\n|:--|:--|\n"
         text += "".join(f"| `{pair.theirs}` | `{pair.ours}` |\n" for pair in pairs)
-    return text
+    return text + CONVENTIONS
 
+
+CONVENTIONS = """
+## R's flags
+
+| There | Here |
+|:--|:--|
+| `pbeta(x,a,b,lower.tail=FALSE)` | `sf(x,a,b)` |
+| `qbeta(q,a,b,lower.tail=FALSE)` | `isf(q,a,b)` |
+| `pbeta(x,a,b,log.p=TRUE)` | `log(cdf(x,a,b))` |
+| `qbeta(-q,a,b,log.p=TRUE)` | `quantile(exp(-q),a,b)` |
+| `dbeta(x,a,b,log=TRUE)` | `log_pdf(x,a,b)` |
+
+The other distributions follow the same pattern. A logarithm loses nothing here, however small
+the tail.
+
+## Where conventions differ
+
+- R's `choose(4,1.5)` rounds 1.5, and gives 6. Here `binomial(4,1.5)` is about 5.43.
+- SciPy's `comb(-3,3)` is 0. Here `binomial(-3,3)` is -10.
+- R's `qbinom(1,4,0)` is 4. Here `binomial_quantile(1,4,0)` is 0, the least count that reaches
+  the level.
+- `loggamma(-0.5)` is complex in mpmath, and NaN in SciPy. Here `log_gamma(-0.5)` is the logarithm
+  of the absolute value, about 1.27.
+"""
 
 FILES = {"exactbeta/__init__.pyi": stub, "docs/quantities.md": page, "docs/names.md": names}
 

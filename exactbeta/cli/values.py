@@ -165,7 +165,10 @@ def list_names(name: str | None) -> None:
         click.echo("[a,b] is a prior, Jeffreys' (1/2,1/2) unless given. Information is in nats.")
         return
     if name not in FUNCTIONS:
-        raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, FUNCTIONS)}")
+        from exactbeta.quantities.foreign import translation
+
+        hint = translation(name) or suggestion(name, FUNCTIONS)
+        raise InputError(f"unknown quantity '{clip(name)}'{hint}")
     entry = FUNCTIONS[name]
     click.echo(f"{entry.signature}\n\n{entry.definition}\n")
     for parameter, domain in entry.domains.items():

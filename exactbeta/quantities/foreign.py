@@ -16,6 +16,20 @@ _PAIRS = {
         gammainc(a,x) gamma_cdf(x,a)  gammaincc(a,x) gamma_sf(x,a)
         gammaincinv(a,q) gamma_quantile(q,a)  gammainccinv(a,q) gamma_isf(q,a)
         pdtr(k,m) poisson_cdf(k,m)  pdtrc(k,m) poisson_sf(k,m)""",
+    "scipy.stats": """
+        beta.pdf(x,a,b) pdf(x,a,b)  beta.logpdf(x,a,b) log_pdf(x,a,b)  beta.cdf(x,a,b) cdf(x,a,b)
+        beta.sf(x,a,b) sf(x,a,b)  beta.ppf(q,a,b) quantile(q,a,b)  beta.isf(q,a,b) isf(q,a,b)
+        binom.pmf(k,n,p) binomial_pmf(k,n,p)  binom.cdf(k,n,p) binomial_cdf(k,n,p)
+        binom.sf(k,n,p) binomial_sf(k,n,p)  binom.ppf(q,n,p) binomial_quantile(q,n,p)
+        betabinom.pmf(k,n,a,b) beta_binomial_pmf(k,n,a,b)
+        betabinom.cdf(k,n,a,b) beta_binomial_cdf(k,n,a,b)
+        nbinom.pmf(k,r,p) negative_binomial_pmf(k,r,p)
+        nbinom.cdf(k,r,p) negative_binomial_cdf(k,r,p)
+        t.cdf(x,v) t_cdf(x,v)  t.ppf(q,v) t_quantile(q,v)
+        f.cdf(x,u,v) f_cdf(x,u,v)  f.ppf(q,u,v) f_quantile(q,u,v)
+        norm.cdf(x) normal_cdf(x)  norm.ppf(q) normal_quantile(q)
+        gamma.cdf(x,a) gamma_cdf(x,a)  gamma.ppf(q,a) gamma_quantile(q,a)
+        poisson.pmf(k,m) poisson_pmf(k,m)  poisson.cdf(k,m) poisson_cdf(k,m)""",
     "R": """
         dbeta(x,a,b) pdf(x,a,b)  pbeta(x,a,b) cdf(x,a,b)  qbeta(q,a,b) quantile(q,a,b)
         lbeta(a,b) log_beta(a,b)  lgamma(x) log_gamma(x)  psigamma(x,m) polygamma(m,x)

@@ -12,6 +12,7 @@ from exactbeta.expression.terms import Term, variables
 from exactbeta.expression.tokens import names_in
 from exactbeta.jobs.tables.table import Table
 from exactbeta.quantities import QUANTITIES
+from exactbeta.quantities.foreign import translation
 from exactbeta.running.batches import run
 from exactbeta.running.calculator import Calculator
 from exactbeta.running.columns import Column
@@ -230,7 +231,8 @@ def to_sample(
         raise InputError("golden values are floats or digits, not closed forms")
     for name in (column.term for column in parsed if not column.is_labelled):
         if isinstance(name, str) and name not in gridded:
-            raise InputError(f"unknown quantity '{clip(name)}'{suggestion(name, QUANTITIES)}")
+            hint = translation(name) or suggestion(name, QUANTITIES)
+            raise InputError(f"unknown quantity '{clip(name)}'{hint}")
     names = list(dict.fromkeys(name for column in parsed for name in written_variables(column)))
     for text in texts:
         Column(
