@@ -9,8 +9,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from operator import mul
+from typing import NamedTuple
 
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq_poly
 
 from exactbeta.kernels.balls import magnitude
 from exactbeta.support.errors import Refused, Unresolved
@@ -26,7 +27,8 @@ _REACH = 3  # atoms from the middle, over which the first guess makes room there
 _FIRST_DAMPING, _MOST_DAMPING = 1e-4, 1e3
 _LONGEST_STEP, _SHORT_STEP, _FREE_STEP, _LAST_STEP = 0.3, 0.05, 0.02, 1e-7  # as shares of a gap
 _MOST_STEPS = 300
-_MOST_CORRECTIONS, _STIFFENING = 4, 10  # of one step; and how much more each is damped
+_ON_RIDGE = 1e-9  # a damping below which only the flattest directions are left to move in
+_BITS_PER_NODE = 12  # that a Hankel matrix loses
 _SETTLED = 1e-28  # an excess at which the masses are as good as solved
 _SPLIT = 1 / 4  # of the gap to the next: how far from 1/2 the two halves of an atom start
 
@@ -52,6 +54,30 @@ def _moved(items: Sequence[arb], steps: Sequence[arb]) -> list[arb]:
 def _stepped(prior: Prior, step: Sequence[arb]) -> Prior:
     count = len(prior.masses)
     return Prior(_moved(prior.rates, step[count:]), _moved(prior.masses, step[:count]))
+
+
+def _along_ridge(prior: Prior, step: Sequence[arb]) -> Prior | None:
+    """The step is taken in the moments, where the ridge is straight. Atoms are Gauss's nodes."""
+    count, inner = len(prior.masses), len(prior.rates)
+    if not inner:
+        return None
+    with extra_bits(_BITS_PER_NODE * inner):
+        moments = [arb(0)] * (2 * inner)  # of u = (1 - 2p)^2, weighted to vanish at the fixed atoms
+        for x, mass, gain, move in zip(prior.rates, prior.masses[1:], step[1:], step[count:]):  # noqa: B905
+            u, shift, power = (1 - 2 * x) ** 2, -4 * (1 - 2 * x) * move, int(prior.has_middle)
+            term = (1 - u) * u**power
+            for k in range(2 * inner):
+                log_slope = (k + power) / u - 1 / (1 - u)
+                moments[k] += term * (mass + gain + mass * shift * log_slope)
+                term *= u
+        hankel = arb_mat([moments[k : k + inner] for k in range(inner)])
+        coefficients = [*_solved(hankel, [-x for x in moments[inner:]]), arb(1)]
+        poly = fmpq_poly([x.mid().fmpq() for x in coefficients])
+    nodes = [z.real for z, _ in poly.complex_roots() if z.imag == 0 and 0 < z.real < 1]
+    if len(nodes) < inner:
+        return None
+    rates = [((1 - u.sqrt()) / 2).mid() for u in nodes[::-1]]
+    return Prior(rates, _moved(prior.masses, step[:count]))
 
 
 def _best_masses(channel: Channel, masses: Sequence[arb]) -> Sequence[arb] | None:
@@ -80,6 +106,11 @@ def _merit(channel: Channel, masses: Sequence[arb]) -> arb:
     return sum(map(mul, masses, excesses), sum(masses, arb(0))).mid()
 
 
+class _Step(NamedTuple):
+    moves: list[arb]  # of the masses, and then of the rates
+    length: float  # the longest move of a rate, as a share of its gap
+
+
 class _Climb:
     """Levenberg and Marquardt's method, with a fixed number of atoms."""
 
@@ -89,51 +120,47 @@ class _Climb:
             raise _Lost
         self.prior = Prior(prior.rates, masses)
 
-    def _step(
-        self, prior: Prior, jacobian: arb_mat, residual: list[arb], damping: float
-    ) -> tuple[Prior, float]:
-        """Where it leads, and its length."""
-        damped, count = arb_mat(jacobian), len(prior.masses)
+    def _step(self, jacobian: arb_mat, residual: list[arb], damping: float) -> _Step:
+        prior, damped, count = self.prior, arb_mat(jacobian), len(self.prior.masses)
         for j, x in enumerate(prior.rates, count):
             damped[j, j] -= damping * self.n / (x * (1 - x))
         step = _solved(damped, [-x for x in residual])
         places = [*prior.places, *([] if prior.has_middle else [1 - prior.places[-1]])]
         gaps = map(min, pairwise(float(high - low) for low, high in pairwise(places)))
         shares = (abs(float(x)) / gap for x, gap in zip(step[count:], gaps, strict=True))
-        return _stepped(prior, step), max(shares, default=0.0)
+        return _Step(step, max(shares, default=0.0))
 
-    def _takes(self, trial: Prior, length: float) -> bool:
-        """The ridge is narrow and curved, so a step that leaves it is led back first."""
-        merit, damping = _merit(self.channel, self.prior.masses), self.damping
-        for _ in range(_MOST_CORRECTIONS):
-            if not length < _LONGEST_STEP:
-                return False
-            channel = channel_of(self.n, trial)
-            is_positive = all(x > 0 for x in trial.masses)
-            if (
-                masses := _best_masses(channel, (trial if is_positive else self.prior).masses)
-            ) is None:
-                return False
-            trial = Prior(trial.rates, masses)
-            if _merit(channel, masses) > merit:
-                self.prior, self.channel = trial, channel
-                self.damping /= 100 if length < _SHORT_STEP else 3
-                return True
-            damping *= _STIFFENING
-            system = channel.jacobian(masses), channel.residual(masses)
-            trial, length = self._step(trial, *system, damping)
-        return False
+    def _takes(self, step: _Step) -> bool:
+        """Straight on if that is a gain, or else along the ridge."""
+        if not step.length < _LONGEST_STEP:
+            return False
+        is_taken = self._gains(_stepped(self.prior, step.moves))
+        if not is_taken and self.damping < _ON_RIDGE:
+            trial = _along_ridge(self.prior, step.moves)
+            is_taken = trial is not None and self._gains(trial)
+        if is_taken:
+            self.damping /= 100 if step.length < _SHORT_STEP else 3
+        return is_taken
+
+    def _gains(self, trial: Prior) -> bool:
+        channel = channel_of(self.n, trial)
+        is_positive = all(x > 0 for x in trial.masses)
+        masses = _best_masses(channel, (trial if is_positive else self.prior).masses)
+        if masses is None or not _merit(channel, masses) > _merit(self.channel, self.prior.masses):
+            return False
+        self.prior, self.channel = Prior(trial.rates, masses), channel
+        return True
 
     def run(self) -> Prior:
         for _ in range(_MOST_STEPS):
             masses = self.prior.masses
-            system = self.prior, self.channel.jacobian(masses), self.channel.residual(masses)
-            trial, length = self._step(*system, 0)
-            if length < _LAST_STEP:
-                return trial
-            if length < _FREE_STEP and self._takes(trial, length):
+            system = self.channel.jacobian(masses), self.channel.residual(masses)
+            newton = self._step(*system, 0)
+            if newton.length < _LAST_STEP:
+                return _stepped(self.prior, newton.moves)
+            if newton.length < _FREE_STEP and self._takes(newton):
                 continue
-            while not self._takes(*self._step(*system, self.damping)):
+            while not self._takes(self._step(*system, self.damping)):
                 self.damping *= 8
                 if self.damping > _MOST_DAMPING:
                     raise _Lost
