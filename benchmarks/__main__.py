@@ -22,6 +22,7 @@ SECTIONS = {
     "limits": "the normal, Gamma and Poisson laws, beside mpmath",
     "extremes": "worst cases and derivatives, beside one value and mpmath.diff",
     "equations": "roots, highest-density intervals and least coverages, beside mpmath",
+    "minimax": "the minimax redundancy, beside the iteration of Blahut and Arimoto",
     "arrays": "xb.array beside mpmath, and the cost of conditioning",
     "commands": "each command from start to exit, and the cache",
     "scale": "memory and time from 1e5 to 1e6 rows, and two cores",

@@ -15,7 +15,7 @@ from exactbeta.quantities import QUANTITIES
 from . import peers
 
 # A search, a sum, or a formula that changes inside a grid, has no straight-line script.
-_NO_SCRIPT = re.compile("beta_binomial_(cdf|sf)|(binomial|t)_(quantile|isf)")
+_NO_SCRIPT = re.compile("beta_binomial_(cdf|sf)|(binomial|t)_(quantile|isf)|minimax_(?!reg)")
 BARE = [x for x in QUANTITIES.values() if x.is_bare and not _NO_SCRIPT.search(x.name)]
 
 

@@ -13,6 +13,7 @@ SHIPPED = ROOT / "tables"
 
 # The second engine has no searches, and these sums are too long for it.
 SEARCHED = ["extremes.csv", "bounds.csv", "bounds_by_rate.csv", "uniform.csv", "coverage.csv"]
+SEARCHED += ["minimax_redundancy.csv", "minimax_priors.csv"]
 
 
 LONG = ["alphabets.csv", "bayes_redundancy.csv", *SEARCHED, "redundancy_variance.csv"]
