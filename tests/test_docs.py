@@ -21,6 +21,7 @@ from exactbeta.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SLOW_PAGES = ["asymptotics.md", "bounds.md", "integrals.md", "scipy.md", "sums.md"]
+SLOW_PAGES += ["ab-test.md", "equations.md", "questions.md", "tutorial.md"]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
