@@ -229,7 +229,11 @@ def draw_case(draw, function, domains, moving, style):
 def is_usable(case):
     """Some of the block lies in the domain. The rest need not: that must then be refused."""
     centre = case.members()[0]
-    return is_in_domain(case.function, centre.arguments(BALL, case.inner_points()[2]))
+    x = case.inner_points()[2]
+    if not is_in_domain(case.function, centre.arguments(BALL, x)):
+        return False
+    # The range of an index, such as an atom's, may be known only once it has been computed.
+    return any(map(is_real, case.function.domains.values())) or centre.value(x) is not NO_VALUE
 
 
 @cache

@@ -41,7 +41,7 @@ from exactbeta.arithmetic.asymptotic.swings import range_of, swings_in
 from exactbeta.arithmetic.asymptotic.tail import tail_of
 from exactbeta.arithmetic.ball import BALL, Ball
 from exactbeta.arithmetic.batch import Batch, Vector, each
-from exactbeta.arithmetic.dual import Dual, slope_of
+from exactbeta.arithmetic.dual import Chords, Dual, slope_of
 from exactbeta.arithmetic.exact import symbols
 from exactbeta.arithmetic.exact.arithmetic import Exact, exact_value
 from exactbeta.arithmetic.exact.forms import atom, evaluate_form, from_flint, lone_atom
@@ -265,9 +265,15 @@ def slopes(case, tally):
 
 
 def slopes_over_models(case, tally):
+    """`Chords` differs from `Dual` only at an extreme, so this compares both."""
+
+    def slope(ar, x):
+        dual = (Chords if case.effort == 0 else Dual)(ar)
+        return dual.slope(case.at(dual, dual.pair(x, ar.integer(1))))
+
     if case.is_whole:
         return
-    for model in models_over(case, partial(slope_of, case.at), Models(MODEL_BITS[case.effort])):
+    for model in models_over(case, slope, Models(MODEL_BITS[case.effort])):
         for member, x in itertools.product(case.members(), case.inner_points()):
             compare_model(case, tally, model, x, member.quotient(x, 0, 1))
 
@@ -472,7 +478,7 @@ COMPARISONS = [
     Comparison(Continuous, proofs_of_continuity, 0.75, 1700, 900),
     Comparison(Continuous, proofs_of_continuous_slopes, 0.7, 1300, 700),
     Comparison(Dual, slopes, 0.8, 2600, 1000),
-    Comparison(Dual, slopes_over_models, 0.75, 3200, 1600),
+    Comparison(Chords, slopes_over_models, 0.75, 3200, 1600),
     Comparison(Asymptotic, series_beside_points, 0.75, 2000, 400),
     Comparison(Asymptotic, series_to_infinity, 0.65, 2000, 550),
 ]
