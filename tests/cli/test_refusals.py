@@ -78,7 +78,7 @@ MOST_WORK = 1e7  # nominal microseconds: a refusal may take ten seconds
         ),
         (["eval", "f(" * 40 + "pi" + ")" * 40, "--define", "f(x)=x*x"], 2, "tokens"),
         (["eval", "abs(cumulative_information(2e6,1,1))", "--exact"], 3, "budget"),
-        (["golden", "betaln"], 2, "unknown quantity 'betaln'; did you mean 'beta'?"),
+        (["golden", "betas"], 2, "unknown quantity 'betas'; did you mean 'beta'?"),
         (["eval", "(" * 10000 + "1" + ")" * 10000], 2, "nested at most"),
         (["eval", "*".join(["1e1000000"] * 5000)], 2, "literals"),
         pytest.param(["eval", "floor(exp(1e30))"], 3, "not decided", marks=pytest.mark.slow),
