@@ -53,9 +53,14 @@ def test_what_is_left_falls_at_the_stated_order(kind, seed):
     text = instance(kind, seed)
     expansion = xb.expand(text, 1)
     ratio = f"({text} - ({expansion}))/({expansion.error})"
-    near, far = (abs(float(xb.evaluate(ratio, n=n).digits(3))) for n in (10**8, 10**16))
+
+    def size(n):
+        return abs(float(xb.evaluate(ratio, n=n).digits(3)))
+
+    near, far = size(10**8), size(10**16)
     assert far < 3 * near + 1e-6  # a logarithm may still be settling
-    assert not expansion.is_sharp or far > near / 3
+    if expansion.is_sharp:  # a ratio such as 0.96/ln(n) - 1/36 passes through 0 on its way
+        assert far > near / 3 or size(10**32) > near / 3
 
 
 @pytest.mark.parametrize(
